@@ -1,0 +1,1 @@
+"""Plumbing that every part may use: compiling, threads, progress and safe writing."""
