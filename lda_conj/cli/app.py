@@ -1,0 +1,41 @@
+"""The list of commands.
+
+A command is a plain function with options from `options` and `source`. It checks where it will write with
+`destinations`, shows its results with `printing`, and raises the library's errors, which `command` reports.
+"""
+
+from typing import Annotated
+
+import typer
+
+from lda_conj import __version__
+from lda_conj.cli.command import command
+
+# Plain help, because importing Rich to draw boxes round it would double the wait.
+app = typer.Typer(
+    help="Find the topics in a collection of texts.",
+    epilog="Try: lda-conj fit demo:sotu --topics 20 --out results",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"lda-conj {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+COMMANDS: list = []
+for function in COMMANDS:
+    app.command()(command(function))

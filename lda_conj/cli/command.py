@@ -1,0 +1,65 @@
+"""What turns a plain function into a command: shared groups of options, notes on standard error, one-line errors."""
+
+import dataclasses
+import functools
+import inspect
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from lda_conj.cli.printing import note
+
+_MISTAKES = (ValueError, TypeError, OSError, ImportError, MemoryError)
+_INTERRUPTED = 130
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Return `function` as Typer should see it. A parameter whose type is a dataclass stands for all its fields."""
+    own = inspect.signature(function).parameters.values()
+    groups: dict[str, Any] = {each.name: each.annotation for each in own if dataclasses.is_dataclass(each.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @functools.wraps(function)
+    def run(**values: Any) -> None:
+        with _talking_to_user():
+            for name, group in groups.items():
+                values[name] = group(**{field: values.pop(field) for field in fields[name]})
+            function(**values)
+
+    flat = [each for each in own if each.name not in groups]
+    flat += [each for group in fields.values() for each in group.values()]
+    run.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in flat}
+    return run
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+@contextmanager
+def _talking_to_user() -> Iterator[None]:
+    logger, handler = logging.getLogger("lda_conj"), _Notes()
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *where: note(f"Warning: {message}")  # type: ignore[assignment]
+            yield
+    except BrokenPipeError:  # As after `| head`; Typer leaves quietly.
+        raise
+    except _MISTAKES as mistake:
+        note(f"Error: {mistake}")
+        raise typer.Exit(1) from None
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        raise typer.Exit(_INTERRUPTED) from None
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

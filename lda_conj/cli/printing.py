@@ -1,0 +1,28 @@
+"""Results go to standard output, and notes to standard error."""
+
+import shutil
+import sys
+from typing import TYPE_CHECKING
+
+import typer
+
+from lda_conj.output.text import one_line
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def note(text: object) -> None:
+    """Tell the user something that is not a result."""
+    typer.echo("\n".join(map(one_line, str(text).splitlines())), err=True)
+
+
+def print_table(table: "pd.DataFrame", format: str = "table") -> None:
+    """Print a result: wrapped to fit a terminal, and as unwrapped UTF-8 into a file or a pipe."""
+    from lda_conj.output.tables import format_table
+
+    if sys.stdout.isatty():
+        text = format_table(table, format, width=shutil.get_terminal_size().columns)
+        typer.echo("\n".join(map(one_line, text.splitlines())))
+    else:
+        typer.echo(format_table(table, format).encode(), nl=False)

@@ -1,0 +1,1 @@
+"""Tables, figures, the report and files: how results are shown and kept, never how they are computed."""

@@ -1,0 +1,160 @@
+"""Tables as CSV, JSON, Markdown, LaTeX, HTML and terminal text. Users' text stays text in each of them."""
+
+import html
+import io
+import json
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from lda_conj.output.text import one_line
+from lda_conj.support.files import PathLike, replacing
+
+SUFFIXES = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "table"}
+
+_FORMULA = r"\s*[=+\-@]"
+_NUMBER = r"\s*[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*"
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")  # An underscore inside a word is no emphasis.
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # At the start of a row these would be arguments of the line break.
+)
+
+
+def format_table(table: pd.DataFrame, format: str = "table", *, width: int | None = None) -> str:
+    """Return `table`, without its index, as text that ends in a line break.
+
+    `format` is "csv" or "json", which keep the digits, or "table", "markdown", "latex" or "html", which round for
+    reading. `width` wraps the terminal's "table" to that many columns.
+    """
+    if format == "table":
+        return _terminal(table, width)
+    if format not in _FORMATS:
+        raise ValueError(f"There is no table format {format!r}; use one of {', '.join(SUFFIXES.values())}.")
+    return _FORMATS[format](table)
+
+
+def format_of(path: PathLike) -> str:
+    """Return the table format that the suffix of `path` asks for."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise ValueError(f"Cannot tell a table format from the name {path}; end it in one of {', '.join(SUFFIXES)}.")
+    return SUFFIXES[suffix]
+
+
+def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: PathLike, format: str | None = None) -> None:
+    """Write a table, or its successive pieces, in the format that the suffix of `path` names.
+
+    CSV is written a piece at a time, and starts with the byte-order mark by which Excel knows UTF-8.
+    """
+    format = format or format_of(path)
+    pieces = [table] if isinstance(table, pd.DataFrame) else table
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        if format == "csv":
+            file.write("".encode("utf-8-sig"))
+            for number, piece in enumerate(pieces):
+                _write_csv(piece, file, header=number == 0)
+        else:
+            file.write(format_table(pd.concat(pieces), format).encode())
+
+
+def _write_csv(table: pd.DataFrame, file: IO[bytes], header: bool) -> None:
+    import pyarrow as pa
+    from pyarrow import csv  # Ten times faster than DataFrame.to_csv on topic shares.
+
+    columns = [pa.array(column if _is_numeric(column) else _not_formulas(column)) for _, column in table.items()]
+    names = _not_formulas(pd.Series(table.columns)).tolist()
+    csv.write_csv(pa.table(columns, names=names), file, csv.WriteOptions(include_header=header))
+
+
+def _not_formulas(column: pd.Series) -> pd.Series:
+    """Put an apostrophe before text that a spreadsheet would run. A signed number is harmless, and stays a number."""
+    text = column.astype("string[pyarrow]")
+    risky = (text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER)).fillna(False)
+    return text.mask(risky, "'" + text) if risky.any() else text
+
+
+def _csv(table: pd.DataFrame) -> str:
+    buffer = io.BytesIO()
+    _write_csv(table, buffer, header=True)
+    return buffer.getvalue().decode()
+
+
+def _json(table: pd.DataFrame) -> str:
+    records = table.to_json(orient="records", date_format="iso", double_precision=15, default_handler=str)
+    return "[\n" + ",\n".join(json.dumps(record, ensure_ascii=False) for record in json.loads(records)) + "\n]\n"
+
+
+def _markdown(table: pd.DataFrame) -> str:
+    header, *rows = _cells(table, lambda text: _MARKDOWN.sub(r"\\\g<0>", text))
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, _alignment(table, "---", "---:"), *rows])
+
+
+def _latex(table: pd.DataFrame) -> str:
+    header, *rows = (" & ".join(row) + r" \\" for row in _cells(table, lambda text: text.translate(_LATEX)))
+    opening = rf"\begin{{tabular}}{{{''.join(_alignment(table, 'l', 'r'))}}}"
+    return "\n".join([opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _html(table: pd.DataFrame) -> str:
+    sides = _alignment(table, "left", "right")
+
+    def line(tag: str, row: list[str]) -> str:
+        cells = (f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in zip(sides, row, strict=True))
+        return f"<tr>{''.join(cells)}</tr>\n"
+
+    header, *rows = _cells(table, html.escape)
+    body = "".join(line("td", row) for row in rows)
+    # The classes keep a notebook from reading the text between two dollar signs as mathematics.
+    return f'<table class="tex2jax_ignore mathjax_ignore">\n<thead>{line("th", header)}</thead>\n{body}</table>\n'
+
+
+def _terminal(table: pd.DataFrame, width: int | None) -> str:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    header, *rows = _cells(table, str)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, side in zip(header, _alignment(table, "left", "right"), strict=True):
+        grid.add_column(name, justify=side, overflow="fold")
+    for row in rows:
+        grid.add_row(*row)
+    buffer = io.StringIO()
+    plain: dict[str, Any] = {"markup": False, "emoji": False, "color_system": None, "force_jupyter": False}
+    Console(file=buffer, width=width or 1_000_000, **plain).print(grid)
+    return "".join(line.rstrip() + "\n" for line in buffer.getvalue().splitlines())
+
+
+def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
+    """Return the header and the rows as escaped one-line strings, with numbers rounded and missing values blank."""
+    columns = []
+    for name, column in table.items():
+        values = _rounded(column) if pd.api.types.is_float_dtype(column) else column.astype("string").fillna("")
+        columns.append([escape(one_line(str(value))) for value in [name, *values]])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _rounded(column: pd.Series) -> list[str]:
+    """Give a column one number of decimals, so that its points align and its least value keeps two digits."""
+    sizes = column.abs()[lambda size: (size > 0) & (size < float("inf"))]
+    exponents = [int(f"{size:e}".partition("e")[2]) for size in (sizes.min(), sizes.max())] if len(sizes) else [0, 0]
+    decimals = max(1 - exponents[0], 2 - exponents[1], 0)
+    pattern = f".{decimals}f" if decimals <= 6 else ".3g"
+    return ["" if pd.isna(value) else format(value, pattern) for value in column]
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    return pd.api.types.is_any_real_numeric_dtype(column)
+
+
+def _alignment(table: pd.DataFrame, text: Any, number: Any) -> list[Any]:
+    return [number if _is_numeric(column) else text for _, column in table.items()]
+
+
+_FORMATS = {"csv": _csv, "json": _json, "markdown": _markdown, "latex": _latex, "html": _html}
