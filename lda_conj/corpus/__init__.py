@@ -1,0 +1,8 @@
+"""Files and text to integer tokens."""
+
+from lda_conj.corpus.corpus import Corpus
+from lda_conj.corpus.inputs import as_corpus, encode
+from lda_conj.corpus.preparation import Preparation
+from lda_conj.corpus.stop_lists import stop_list
+
+__all__ = ["Corpus", "Preparation", "as_corpus", "encode", "stop_list"]

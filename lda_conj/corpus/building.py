@@ -1,0 +1,129 @@
+"""From raw texts to a corpus.
+
+The steps can run apart, on one part of the texts at a time: `tokenize` and `count_words` for each part,
+`merge_counts` and `choose_vocabulary` once, and `remap` for each part.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lda_conj.corpus.corpus import Corpus
+from lda_conj.corpus.phrases import join_phrases, learn_phrases
+from lda_conj.corpus.preparation import Preparation, Tokenizer
+from lda_conj.corpus.summary import Removal
+from lda_conj.corpus.texts import Texts
+from lda_conj.corpus.tokens import Tokens, remap
+from lda_conj.corpus.vocabulary import Filters, by_frequency, choose_vocabulary, count_words
+
+
+def tokenize(texts: Texts, preparation: Preparation, progress: bool | None = None) -> Tokens:
+    """Return the prepared words of `texts`, in a vocabulary of their own and with no frequency filter."""
+    return join_phrases(preparation.without_stop_words(preparation.split(texts, progress)), preparation.phrases)
+
+
+def from_texts(
+    texts: Iterable[Any],
+    *,
+    language: str | None = None,
+    stop_words: Any = "auto",
+    extra_stop_words: Any = None,
+    keep_negations: bool = False,
+    min_df: float | None = None,
+    max_df: float | None = None,
+    max_words: int | None = None,
+    phrases: bool = False,
+    tokenizer: Tokenizer | None = None,
+    like: Any = None,
+    metadata: Any = None,
+    ids: Any = None,
+    progress: bool | None = None,
+) -> Corpus:
+    """Do the work of `Corpus.from_texts`."""
+    filters = Filters(min_df, max_df, max_words)
+    if ids is None and isinstance(texts, pd.Series):
+        ids = texts.index
+    texts = collect_texts(texts)
+    if like is not None:
+        if language or stop_words != "auto" or extra_stop_words or keep_negations or phrases or filters != Filters():
+            raise ValueError("like= repeats an earlier preparation, so leave out language, stop words and filters.")
+        return encode_texts(texts, *settings_of(like, tokenizer), metadata=metadata, ids=ids, progress=progress)
+
+    preparation = Preparation.choose(
+        texts,
+        language=language,
+        stop_words=stop_words,
+        extra_stop_words=extra_stop_words,
+        keep_negations=keep_negations,
+        tokenizer=tokenizer,
+    )
+    tokens = preparation.split(texts, progress)
+    n_tokens_read, n_words_read = len(tokens.words), len(tokens.vocabulary)
+    tokens = preparation.without_stop_words(tokens)
+    n_stop_tokens = n_tokens_read - len(tokens.words)
+    if phrases:
+        preparation = replace(preparation, phrases=learn_phrases(tokens))
+        tokens = join_phrases(tokens, preparation.phrases)
+    counts = count_words(tokens)
+    kept = remap(tokens, choose_vocabulary(counts, filters))
+    is_common = counts.documents > filters.bounds(counts.n_documents)[1]
+    removal = Removal(
+        *texts.count_blanks_and_duplicates(),
+        n_tokens_read,
+        n_words_read,
+        n_stop_tokens,
+        n_filtered_tokens=len(tokens.words) - len(kept.words),
+        n_filtered_words=int(np.count_nonzero(counts.tokens)) - len(kept.vocabulary),
+        too_common=by_frequency(counts.vocabulary, counts.tokens * is_common),
+    )
+    return Corpus(*kept, metadata=metadata, ids=ids, texts=texts, preparation=preparation, removal=removal)
+
+
+def collect_texts(texts: Any) -> Texts:
+    """Store a stream of texts, refusing the things that merely look like one."""
+    check_many(texts)
+    if isinstance(texts, pd.DataFrame):
+        raise TypeError("This is a whole table; pass one column, or use Corpus.from_frame(frame, text_column=...).")
+    stored = Texts.collect(texts)
+    if not stored:
+        raise ValueError("There are no documents; give at least one.")
+    return stored
+
+
+def check_many(documents: Any) -> None:
+    """Refuse what is not a collection of documents."""
+    if isinstance(documents, str | bytes | os.PathLike):
+        raise TypeError("One string is not a corpus; pass a list of texts, or use Corpus.read(path) for a file.")
+    if isinstance(documents, dict | set | frozenset) or not isinstance(documents, Iterable):
+        raise TypeError(f"Expected a list of documents, not a {type(documents).__name__}.")
+
+
+def settings_of(like: Any, tokenizer: Tokenizer | None = None) -> tuple[list[str], Preparation | None]:
+    """Return the vocabulary and the preparation of a corpus or a fitted model, with a custom tokenizer restored."""
+    if isinstance(like, Corpus):
+        vocabulary, preparation = like.vocabulary, like.preparation
+    elif hasattr(like, "fit") or hasattr(like, "vocabulary_"):
+        vocabulary, preparation = like.vocabulary_, like.preparation_
+    else:
+        raise TypeError(f"like must be a fitted model or a Corpus, not a {type(like).__name__}.")
+    if tokenizer is not None:
+        preparation = replace(preparation or Preparation(), tokenizer=tokenizer, tokenizer_name="tokenizer")
+    return vocabulary, preparation
+
+
+def encode_texts(
+    texts: Texts, vocabulary: Sequence[str], preparation: Preparation | None, progress: bool | None = None, **rows: Any
+) -> Corpus:
+    """Prepare new texts as earlier ones were, and keep the words in `vocabulary`."""
+    tokens = tokenize(texts, preparation or Preparation.for_vocabulary(vocabulary), progress)
+    return encode_tokens(tokens, vocabulary, texts=texts, preparation=preparation, **rows)
+
+
+def encode_tokens(tokens: Tokens, vocabulary: Sequence[str], **details: Any) -> Corpus:
+    """Keep the words in `vocabulary`, and count the others."""
+    known = remap(tokens, vocabulary)
+    return Corpus(*known, n_unknown=np.diff(tokens.offsets - known.offsets), **details)

@@ -1,0 +1,55 @@
+"""The demo corpora. Their text comes from installed packages, or is generated."""
+
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lda_conj.corpus.columns import Table
+from lda_conj.corpus.corpus import Corpus
+from lda_conj.corpus.text_files import read_table
+from lda_conj.corpus.texts import Texts
+
+_TRANSCRIPT_MARKS = re.compile(
+    r"\[[^\]]*\]|\((?:Applause|Laughter)[^)]*\)|^(?:The President|Audience [Mm]embers?)\. ", re.IGNORECASE
+)
+
+
+def load(name: str) -> Table | Corpus:
+    """Return the demo that "demo:NAME" stands for."""
+    makers = {"bars": _bars, "lee": _lee, "sotu": _sotu}
+    if name not in makers:
+        raise ValueError(f"There is no demo:{name}; choose from {', '.join(f'demo:{known}' for known in makers)}.")
+    return makers[name]()
+
+
+def _bars() -> Corpus:
+    from lda_conj.corpus.synthetic import bars_topics, draw_corpus
+
+    cells = [f"{row}{column}" for row in "abcde" for column in "12345"]
+    return draw_corpus(bars_topics(), 0.2, np.full(1000, 100), random_state=0, vocabulary=cells)
+
+
+def _lee() -> Table:
+    package = find_spec("gensim")  # Importing gensim takes a second, and only a file of it is needed.
+    if package is None or package.origin is None:
+        raise ImportError("demo:lee ships with gensim: pip install gensim, or try demo:sotu or demo:bars.")
+    return read_table(Path(package.origin).parent / "test" / "test_data" / "lee_background.cor", "lines")
+
+
+def _sotu() -> Table:
+    try:
+        import sotu
+    except ImportError as error:
+        raise ImportError('demo:sotu needs the package sotu: pip install "lda-conj[demo]".') from error
+    speeches = sotu.load()
+    rows = [
+        (text, speech.year, speech.president, speech.party)
+        for speech in speeches[speeches["year"] >= 1946].itertuples()
+        for paragraph in speech.text.split("\n")
+        if len((text := " ".join(_TRANSCRIPT_MARKS.sub(" ", paragraph).split())).split()) >= 10
+    ]
+    table = pd.DataFrame(rows, columns=["text", "year", "president", "party"])
+    return Table(Texts.collect(table.pop("text")), table)

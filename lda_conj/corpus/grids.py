@@ -1,0 +1,156 @@
+"""Tables as people save them from a spreadsheet: finding the delimiter and the header among the rows."""
+
+import csv
+import logging
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lda_conj.corpus.columns import TEXT_NAMES, name_key
+from lda_conj.corpus.opening import open_text
+from lda_conj.corpus.texts import MAX_TEXT_BYTES
+
+Row = list[Any]
+Record = dict[str, Any]
+_SAMPLE_ROWS = 100
+_MAX_TITLE_ROWS = 20
+_NO_DELIMITER = "\x1f"
+_NUMBER = re.compile(r"\s*[-+]?[0-9][0-9.,:/ -]*")
+
+
+def delimited_records(path: Path, encoding: str, text_column: str | None) -> Iterator[Record]:
+    """Yield the rows under the header of a CSV or TSV file."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
+    with open_text(path, encoding) as file:
+        sample = list(islice(file, 10 * _SAMPLE_ROWS))
+    delimiter = _find_delimiter(sample, text_column)
+    quoting: Any = csv.QUOTE_MINIMAL
+    if delimiter == "\t" and not _quotes_are_balanced(path, encoding):
+        quoting = csv.QUOTE_NONE  # Many programs write TSV without quoting, so a quote is just a character.
+    with open_text(path, encoding) as file:
+        reader = csv.reader(file, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
+        yield from _records(_numbered(reader, path), path, text_column)
+
+
+def excel_records(path: Path, sheet: str | int | None, text_column: str | None) -> Iterator[Record]:
+    """Yield the rows under the header of one sheet: the one named, or the first that has any."""
+    try:
+        with pd.ExcelFile(path) as book:
+            names = book.sheet_names
+            if sheet is not None and sheet not in names and sheet not in range(len(names)):
+                raise ValueError(f"it has no sheet {sheet!r}, only {', '.join(map(repr, names))}")
+            for name in names if sheet is None else [sheet]:
+                if rows := book.parse(name, header=None, dtype=object, na_filter=False).to_numpy().tolist():
+                    break
+    except (ValueError, LookupError, SyntaxError, zipfile.BadZipFile, pd.errors.OptionError) as error:
+        raise ValueError(f"{path} cannot be read as an Excel workbook: {error}") from error
+    if sheet is None and len(names) > 1:
+        logging.getLogger("lda_conj").info("Reading the sheet %r; choose another with --sheet.", name)
+    yield from _records(enumerate(rows, 1), path, text_column)
+
+
+def _numbered(reader: Any, path: Path) -> Iterator[tuple[int, Row]]:
+    """Yield each row with the line that it starts on."""
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f'{path}, line {line}: {error}; close the quoted cell, and write a quote inside it as "".'
+        ) from error
+
+
+def _records(rows: Iterator[tuple[int, Row]], path: Path, text_column: str | None) -> Iterator[Record]:
+    head = list(islice(rows, _SAMPLE_ROWS))
+    if (start := _find_header([row for _, row in head], text_column)) is None:
+        return
+    line, header = head[start]
+    if text_column is None and not _is_named(header, None) and _NUMBER.fullmatch(str(header[0])):
+        raise ValueError(
+            f"{path}, line {line}: this looks like data, not a header; add a row of column names above it."
+        )
+    if any(_n_filled(row) for _, row in head[:start]):
+        logging.getLogger("lda_conj").info("Taking line %d as the header, and skipping the title above it.", line)
+    names, width, n_empty_lines = _column_names(header), _reach(header), 0
+    for line, row in chain(head[start + 1 :], rows):
+        if len(row) != len(names) and not _n_filled(row):
+            n_empty_lines += 1
+            continue
+        if len(row) < width or _n_filled(row[len(names) :]):
+            raise ValueError(
+                f"{path}, line {line}: {len(row)} cells where the header has {len(names)}; "
+                "put quotes around a cell that holds the delimiter or a line break."
+            )
+        if len(names) == 1:  # With one column, an empty line before the last row is a blank answer.
+            yield from ({names[0]: ""} for _ in range(n_empty_lines))
+            n_empty_lines = 0
+        yield dict(zip(names, row, strict=False))
+
+
+def _column_names(header: Row) -> list[str]:
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        name = str(cell).strip() or f"column {position}"
+        names[f"{name} {position}" if name in names else name] = None
+    return list(names)
+
+
+def _find_header(rows: list[Row], text_column: str | None) -> int | None:
+    """Return the position of the header. It is wider than any title above it."""
+    filled = [i for i, row in enumerate(rows) if _n_filled(row)][:_MAX_TITLE_ROWS]
+    widths = {i: _n_filled(rows[i][1:]) + 1 for i in filled}  # The column of row labels may have no name.
+    wider = [i for i in filled if all(widths[i] > widths[above] for above in filled if above < i)]
+    named = [i for i in (wider if text_column is None else filled) if _is_named(rows[i], text_column)]
+    wordy = [i for i in wider if not any(_NUMBER.fullmatch(str(cell)) for cell in rows[i])]
+    after_title = [i for i in wordy if all(widths[above] <= 2 for above in filled if above < i)]
+    several = [i for i in wider if widths[i] > 1]
+    return next(chain((i for i in named if widths[i] > 1), named, reversed(after_title[1:]), several, filled), None)
+
+
+def _find_delimiter(lines: list[str], text_column: str | None) -> str:
+    """Return the delimiter under which most rows are as wide as the header."""
+    best, best_score = _NO_DELIMITER, (False, 0)
+    for delimiter in "\t;,|":
+        parsed = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        rows = [row for row in islice(parsed, _SAMPLE_ROWS) if _n_filled(row)]
+        if (start := _find_header(rows, text_column)) is None or len(rows[start]) == 1:
+            continue
+        named, n_fitting = (
+            _is_named(rows[start], text_column),
+            sum(len(row) == len(rows[start]) for row in rows[start:]),
+        )
+        if (start == 0 or named or n_fitting >= max(2, 0.9 * (len(rows) - start))) and (named, n_fitting) > best_score:
+            best, best_score = delimiter, (named, n_fitting)
+    # The header of a single column may hold a comma, as in "If so, why?".
+    if not best_score[0] and any(_is_named([line.strip().strip('"')], text_column) for line in lines[:1]):
+        return _NO_DELIMITER
+    return best
+
+
+def _quotes_are_balanced(path: Path, encoding: str) -> bool:
+    with open_text(path, encoding) as file, suppress(csv.Error):
+        for _ in csv.reader(file, delimiter="\t", strict=True, skipinitialspace=True):
+            pass
+        return True
+    return False
+
+
+def _is_named(row: Row, text_column: str | None) -> bool:
+    wanted = TEXT_NAMES if text_column is None else {name_key(text_column)}
+    return any(name_key(cell) in wanted for cell in row if len(str(cell)) < 1000)
+
+
+def _n_filled(cells: Iterable[Any]) -> int:
+    return sum(1 for cell in cells if str(cell).strip())
+
+
+def _reach(row: Row) -> int:
+    return max(position for position, cell in enumerate(row, 1) if str(cell).strip())

@@ -1,0 +1,197 @@
+"""How raw text becomes words: the part of preparing a corpus that a model must repeat on new text."""
+
+import logging
+import os
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from lda_conj.corpus import korean
+from lda_conj.corpus.opening import open_text
+from lda_conj.corpus.phrases import Pairs, join_spans
+from lda_conj.corpus.splitting import Span, fold, prose, split_texts, word_spans
+from lda_conj.corpus.stop_lists import stop_list
+from lda_conj.corpus.texts import BLOCK_BYTES, Texts
+from lda_conj.corpus.tokens import Tokens, blocks, number_tokens, remap
+from lda_conj.support.progress import progress_bar
+
+Tokenizer = Callable[[str], Iterable[str]]
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_NEEDS_TOKENIZER = (
+    "Chinese, Japanese and Thai put no spaces between words: give Corpus.read or from_texts a tokenizer, such as "
+    "tokenizer=jieba.lcut, or separate the words with spaces first and give --language zh, ja or th."
+)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """A tokenizer, stop words and phrases. `Preparation.choose` builds one from a user's options.
+
+    A custom tokenizer is code, which files never hold: after loading, only `tokenizer_name` is left of it.
+    """
+
+    language: str = "en"
+    stop_words: frozenset[str] = field(default=frozenset(), repr=False)
+    phrases: Pairs = field(default=frozenset(), repr=False)
+    tokenizer: Tokenizer | None = field(default=None, compare=False, repr=False)
+    tokenizer_name: str | None = None
+
+    @classmethod
+    def choose(
+        cls,
+        texts: Texts,
+        *,
+        language: str | None = None,
+        stop_words: Any = "auto",
+        extra_stop_words: Any = None,
+        keep_negations: bool = False,
+        tokenizer: Tokenizer | None = None,
+    ) -> "Preparation":
+        """Check the options against a sample of `texts`. `Corpus.from_texts` describes them."""
+        if tokenizer is not None and not callable(tokenizer):
+            raise TypeError("tokenizer must be a function from a text to a list of words, such as str.split.")
+        if language is not None:
+            language = regex.split("[-_]", str(language).lower())[0]
+        language = (language or "en") if tokenizer else _checked_language(language, texts)
+        if isinstance(stop_words, str) and stop_words == "auto":
+            stop_words = [] if language in ("zh", "ja", "th") else stop_list(language, keep_negations=keep_negations)
+            stop_words += stop_list("en", keep_negations=keep_negations) if language == "ko" else []
+        stops = _word_list(stop_words, keep_negations) + _word_list(extra_stop_words, keep_negations)
+        name = tokenizer and getattr(tokenizer, "__qualname__", type(tokenizer).__name__)
+        return cls(language, frozenset(map(fold, stops)), tokenizer=tokenizer, tokenizer_name=name)
+
+    @classmethod
+    def for_vocabulary(cls, vocabulary: Iterable[str]) -> "Preparation":
+        """Return a way to split text for a model that was fitted on words or counts, and so knows of none."""
+        known = set(vocabulary)
+
+        def split(text: str) -> Iterator[str]:
+            for piece in text.split():
+                if piece in known:
+                    yield piece
+                else:
+                    for start, end, word in word_spans(piece, "en"):
+                        yield piece[start:end] if piece[start:end] in known else word
+
+        logging.getLogger("lda_conj").info("The model was not fitted on raw text; matching words by their spelling.")
+        return cls(tokenizer=split, tokenizer_name="split")
+
+    @property
+    def can_split(self) -> bool:
+        """False if a custom tokenizer was lost in saving."""
+        return self.tokenizer is not None or self.tokenizer_name is None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the settings as plain data for JSON."""
+        return {
+            "language": self.language,
+            "stop_words": sorted(self.stop_words),
+            "phrases": sorted(map(list, self.phrases)),
+            "tokenizer_name": self.tokenizer_name,
+        }
+
+    @classmethod
+    def from_dict(cls, settings: dict[str, Any]) -> "Preparation":
+        """Undo `to_dict`."""
+        phrases = frozenset((left, right) for left, right in settings["phrases"])
+        name = settings["tokenizer_name"]
+        return cls(settings["language"], frozenset(settings["stop_words"]), phrases, tokenizer_name=name)
+
+    def split(self, texts: Texts, progress: bool | None = None) -> Tokens:
+        """Return every word of `texts`, stop words too, with a vocabulary of their own."""
+        if not self.can_split:
+            raise ValueError(
+                f"This text must be split by the custom tokenizer {self.tokenizer_name}, and files hold no code; "
+                "pass Corpus.from_texts(texts, like=model, tokenizer=...), or lists of words."
+            )
+        is_slow = self.language == "ko" or texts.offsets[-1] - texts.offsets[0] > 25 * BLOCK_BYTES
+        with progress_bar("Reading words", len(texts), progress if is_slow else False) as advance:
+            if self.tokenizer:
+                return number_tokens(_reporting(map(self._custom_words, texts), lambda _: advance(1)))
+            if self.language == "ko":
+                return number_tokens(_reporting(korean.noun_lists(texts), lambda _: advance(1)))
+            stream = iter(texts)
+            batches = (list(islice(stream, last - first)) for first, last in blocks(texts.offsets, BLOCK_BYTES))
+            return split_texts(_reporting(batches, lambda batch: advance(len(batch))), self.language)
+
+    def without_stop_words(self, tokens: Tokens) -> Tokens:
+        """Drop the stop words from what `split` returned."""
+        return remap(tokens, list(filter(self._is_content, tokens.vocabulary)))
+
+    def spans(self, text: str) -> list[Span]:
+        """Return (start, end, word) for each prepared word, where `text[start:end]` is what it was made from.
+
+        Of a custom tokenizer's words, those that stand unchanged in the text, case aside, are found.
+        """
+        if self.tokenizer_name:
+            spans = list(_locate(self._custom_words(text), text)) if self.tokenizer else []
+        else:
+            spans = list(korean.noun_spans(text) if self.language == "ko" else word_spans(text, self.language))
+        spans = [span for span in spans if self._is_content(span[2])]
+        return list(join_spans(spans, self.phrases)) if self.phrases else spans
+
+    def _is_content(self, word: str) -> bool:
+        # A custom tokenizer's words keep their case.
+        return (fold(word) if self.tokenizer_name else word) not in self.stop_words
+
+    def _custom_words(self, text: str) -> list[str]:
+        assert self.tokenizer is not None
+        words = self.tokenizer(text) if text.strip() else []
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            raise TypeError(f"The tokenizer must return a list of words, not a {type(words).__name__}.")
+        return [word for word in words if not isinstance(word, str) or word.strip()]
+
+
+def _reporting(items: Iterable[Any], report: Callable[[Any], None]) -> Iterator[Any]:
+    for item in items:
+        yield item
+        report(item)
+
+
+def _locate(words: Iterable[str], text: str) -> Iterator[Span]:
+    lowered, end = text.replace("İ", "i").lower(), 0  # İ is the one letter that grows in lower case.
+    for word in words:
+        if (start := lowered.find(word.lower(), end, end + 200 + len(word))) >= 0:
+            end = start + len(word)
+            yield start, end, word
+
+
+def _checked_language(language: str | None, texts: Texts) -> str:
+    """Return the language to use, judging by the scripts in an even sample of the texts."""
+    filled = (texts.offsets[1:] > texts.offsets[:-1]).nonzero()[0]
+    sample = " ".join(prose(texts[d][:300]) for d in filled[:: max(1, len(filled) // 200)])
+    sample = unicodedata.normalize("NFC", sample)
+    hangul, unspaced, letters = (len(regex.findall(kind, sample)) for kind in (r"\p{Hangul}", _UNSPACED, r"\p{L}"))
+    # One of these characters says about as much as three Latin letters.
+    if 3 * (hangul + unspaced) <= letters - hangul - unspaced or language == "ko":
+        return language or "en"
+    if unspaced > hangul:
+        if language in (None, "en") or unspaced > 5 * len(sample.split()):
+            raise ValueError(_NEEDS_TOKENIZER)
+        return str(language)
+    if language is not None:
+        raise ValueError(f'The text is mostly Korean, not {language!r}; give language="ko" (--language ko).')
+    logging.getLogger("lda_conj").info('The text is mostly Korean, so its nouns are used (language="ko").')
+    return "ko"
+
+
+def _word_list(source: Any, keep_negations: bool) -> list[str]:
+    """Read stop words given as words, a file of them, a language code or nothing."""
+    if source is None or source is False or (isinstance(source, str) and source == "none"):
+        return []
+    if isinstance(source, str) and regex.fullmatch("[a-z]{2}|english", source):
+        return stop_list(source[:2], keep_negations=keep_negations)
+    if isinstance(source, str | os.PathLike):
+        if not (path := Path(source).expanduser()).is_file():
+            raise FileNotFoundError(f"There is no file of stop words {path}; give a file, or a list of words.")
+        with open_text(path, "utf-8") as file:
+            return [word for line in file for word in line.partition("#")[0].replace(",", " ").split()]
+    words = list(source) if isinstance(source, Iterable) else [source]
+    if not all(isinstance(word, str) for word in words):
+        raise TypeError("Stop words must be a list of strings, a file of words or a language code.")
+    return words

@@ -1,0 +1,140 @@
+"""The corpus file.
+
+It holds a signature, the format number, sections that start at multiples of 64 bytes, a JSON index of those
+sections, the length of the index, and a CRC-32 of all before it. Numbers are little-endian. Nothing is pickled.
+"""
+
+import json
+import mmap
+import struct
+import zlib
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from lda_conj.corpus.corpus import Corpus
+from lda_conj.corpus.preparation import Preparation
+from lda_conj.corpus.summary import Removal
+from lda_conj.corpus.texts import Texts
+from lda_conj.support.files import PathLike, replacing
+
+SIGNATURE = b"lda-conj corpus\n"
+FORMAT = 1
+_HEAD = struct.Struct("<16sI")
+_TAIL = struct.Struct("<QI")
+
+
+def is_saved_corpus(path: Path) -> bool:
+    """Tell a corpus file by its first bytes, whatever its name."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(SIGNATURE)) == SIGNATURE
+
+
+def save(corpus: Corpus, path: PathLike) -> None:
+    """Write `corpus` to `path`, which changes only if all goes well."""
+    sections: dict[str, Iterable[Any]] = {
+        "words": [corpus.words.astype("<i4", copy=False)],
+        "offsets": [corpus.offsets.astype("<i8", copy=False)],
+        "rows": [_table_bytes(pd.DataFrame({"id": corpus.ids, "n_unknown": corpus.n_unknown}))],
+    }
+    if corpus.metadata.shape[1]:
+        sections["metadata"] = [_table_bytes(corpus.metadata)]
+    if corpus.texts is not None:
+        sections["text_offsets"] = [(corpus.texts.offsets - corpus.texts.offsets[0]).astype("<i8")]
+        sections["texts"] = corpus.texts.encoded()
+    index: dict[str, Any] = {
+        "sections": {},
+        "vocabulary": corpus.vocabulary,
+        "ordered": corpus.ordered,
+        "preparation": corpus.preparation and corpus.preparation.to_dict(),
+        "removal": corpus.removal and asdict(corpus.removal),
+    }
+    with replacing(path) as temporary, temporary.open("w+b") as file:
+        file.write(_HEAD.pack(SIGNATURE, FORMAT))
+        for name, pieces in sections.items():
+            file.write(bytes(-file.tell() % 64))
+            start = file.tell()
+            file.writelines(pieces)
+            index["sections"][name] = start, file.tell()
+        index_size = file.write(json.dumps(index).encode())
+        file.write(_TAIL.pack(index_size, _checksum(file, file.tell())))
+
+
+def load(path: PathLike) -> Corpus:
+    """Check a corpus file and map it into memory."""
+    damaged = f"{path} is damaged or cut short; copy it again, or prepare the corpus anew."
+    with Path(path).expanduser().open("rb") as file:
+        head = file.read(_HEAD.size + _TAIL.size)
+        if not head.startswith(SIGNATURE):
+            raise ValueError(f"{path} is not a saved corpus, or is damaged; Corpus.read opens other kinds of file.")
+        if len(head) < _HEAD.size + _TAIL.size:
+            raise ValueError(damaged)
+        if (version := _HEAD.unpack_from(head)[1]) > FORMAT:
+            raise ValueError(f"{path} has corpus format {version}, from a newer lda-conj; upgrade to open it.")
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        end = len(data) - _TAIL.size
+        index_size, checksum = _TAIL.unpack_from(data, end)
+        if checksum != _checksum(file, end) or index_size > end:
+            raise ValueError(damaged)
+    try:
+        return _assemble(data, json.loads(data[end - index_size : end]))
+    except (ValueError, TypeError, LookupError, pa.ArrowException) as error:
+        raise ValueError(damaged) from error
+
+
+def _assemble(data: mmap.mmap, index: dict[str, Any]) -> Corpus:
+    sections = {name: memoryview(data)[start:end] for name, (start, end) in index["sections"].items()}
+    rows = _bytes_table(sections["rows"])
+    texts = None
+    if "texts" in sections:
+        texts = Texts(data, np.frombuffer(sections["text_offsets"], "<i8") + index["sections"]["texts"][0])
+    return Corpus(
+        np.frombuffer(sections["words"], "<i4"),
+        np.frombuffer(sections["offsets"], "<i8").copy(),
+        index["vocabulary"],
+        ordered=index["ordered"],
+        metadata=_bytes_table(sections["metadata"]) if "metadata" in sections else None,
+        ids=rows["id"],
+        texts=texts,
+        preparation=index["preparation"] and Preparation.from_dict(index["preparation"]),
+        removal=index["removal"] and Removal(**index["removal"]),
+        n_unknown=rows["n_unknown"],
+    )
+
+
+def _checksum(file: BinaryIO, end: int) -> int:
+    file.seek(0)
+    checksum = 0
+    for start in range(0, end, 1 << 20):
+        checksum = zlib.crc32(file.read(min(1 << 20, end - start)), checksum)
+    return checksum
+
+
+def _table_bytes(frame: pd.DataFrame) -> pa.Buffer:
+    """Serialise a table in Arrow's stream format. A column of mixed or unusual objects is kept as text."""
+    frame = frame.rename(columns=str)
+    for name in frame.columns[frame.dtypes == np.dtype(object)]:
+        if pd.api.types.infer_dtype(frame[name]).startswith(("mixed", "unknown")) or _overflows(frame[name]):
+            frame[name] = frame[name].map(str, na_action="ignore")
+    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue()
+
+
+def _overflows(column: pd.Series) -> bool:
+    return any(isinstance(value, int) and abs(value) >= 2**63 for value in column)
+
+
+def _bytes_table(section: memoryview) -> pd.DataFrame:
+    table = pa.ipc.open_stream(section.tobytes()).read_all()
+    table.validate(full=True)
+    return table.to_pandas(use_threads=False)

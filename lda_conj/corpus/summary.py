@@ -1,0 +1,45 @@
+"""What was read, what was removed and what is left."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Removal:
+    """What became of raw texts on the way to tokens."""
+
+    n_blank: int  # texts that held only white space
+    n_duplicates: int  # texts that repeat an earlier one
+    n_tokens_read: int
+    n_words_read: int
+    n_stop_tokens: int
+    n_filtered_tokens: int  # dropped as too rare or too common, or as unknown to a model
+    n_filtered_words: int
+    too_common: list[str]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The size of a corpus, with `removal` if it was prepared from raw text. Print it."""
+
+    n_documents: int
+    n_tokens: int
+    n_words: int
+    n_empty: int
+    removal: Removal | None = None
+
+    def __str__(self) -> str:
+        size = f"{self.n_documents:,} documents, {self.n_tokens:,} tokens, {self.n_words:,} distinct words"
+        if (removal := self.removal) is None:
+            return f"{size}; {self.n_empty:,} empty documents." if self.n_empty else f"{size}."
+        lines = [
+            f"{size}.",
+            f"Read {removal.n_tokens_read:,} tokens of {removal.n_words_read:,} words; "
+            f"removed {removal.n_stop_tokens:,} tokens of stop words, "
+            f"and {removal.n_filtered_tokens:,} tokens of {removal.n_filtered_words:,} words outside the vocabulary.",
+            f"Empty documents, which keep their rows: {self.n_empty:,} ({removal.n_blank:,} blank, "
+            f"{self.n_empty - removal.n_blank:,} emptied by cleaning). Duplicate texts: {removal.n_duplicates:,}.",
+        ]
+        if common := removal.too_common:
+            shown = ", ".join(word if word.isprintable() else repr(word) for word in common[:10])
+            lines.append(f"Removed as too common (max_df): {shown}{', ...' if len(common) > 10 else '.'}")
+        return "\n".join(lines)

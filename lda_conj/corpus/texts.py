@@ -1,0 +1,100 @@
+"""Raw texts, kept as UTF-8 in a mapped file so that they cost no memory until one is shown."""
+
+import mmap
+import tempfile
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, time, timedelta
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lda_conj.corpus.tokens import blocks
+
+IN_MEMORY_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 21
+MAX_TEXT_BYTES = 1 << 30
+
+
+class Texts(Sequence[str]):
+    """A read-only sequence of strings. Text d is `data[offsets[d]:offsets[d + 1]]`."""
+
+    def __init__(self, data: bytes | mmap.mmap, offsets: np.ndarray) -> None:
+        self.data = data
+        self.offsets = offsets
+
+    @classmethod
+    def collect(cls, texts: Iterable[Any]) -> "Texts":
+        """Store `texts` in one pass. A missing value becomes an empty text."""
+        if isinstance(texts, cls):
+            return texts
+        offsets = array("q", [0])
+        with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
+            for d, text in enumerate(texts):
+                encoded = (text if isinstance(text, str) else _cell_text(text, d)).encode(errors="replace")
+                if len(encoded) > MAX_TEXT_BYTES:
+                    raise ValueError(f"Document {d} is longer than the limit of 1 GiB; split it into parts.")
+                offsets.append(offsets[-1] + spool.write(encoded))
+            spool.seek(0)
+            on_disk = offsets[-1] > IN_MEMORY_BYTES
+            data = mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ) if on_disk else spool.read()
+        return cls(data, np.frombuffer(offsets, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[d] for d in range(len(self))[index]]
+        d = range(len(self))[index]
+        return self.data[self.offsets[d] : self.offsets[d + 1]].decode()
+
+    def __iter__(self) -> Iterator[str]:
+        return map(bytes.decode, self.encoded())
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Texts | list) and len(self) == len(other) and all(map(str.__eq__, self, map(str, other)))
+        )
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} texts>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Texts, (self.data[self.offsets[0] : self.offsets[-1]], self.offsets - self.offsets[0])
+
+    def encoded(self) -> Iterator[bytes]:
+        """Yield each text as UTF-8."""
+        for first, last in blocks(self.offsets, BLOCK_BYTES):
+            bounds = self.offsets[first : last + 1].tolist()
+            yield from map(self.data.__getitem__, map(slice, bounds, bounds[1:]))
+            release(self.data)
+
+    def count_blanks_and_duplicates(self) -> tuple[int, int]:
+        """Return how many texts are blank, and how many others repeat an earlier text."""
+        hashes = np.sort(np.fromiter(map(hash, filter(None, map(bytes.strip, self.encoded()))), np.int64))
+        return len(self) - len(hashes), int(np.count_nonzero(hashes[1:] == hashes[:-1]))
+
+
+def release(data: bytes | mmap.mmap) -> None:
+    """Hand back the pages of a mapped file that have been read. They load again when they are needed."""
+    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        data.madvise(mmap.MADV_DONTNEED)
+
+
+def is_missing(value: Any) -> bool:
+    """Tell None, NaN and pandas' NA from everything else."""
+    return pd.api.types.is_scalar(value) and bool(pd.isna(value))
+
+
+def _cell_text(value: Any, d: int) -> str:
+    if is_missing(value):
+        return ""
+    if isinstance(
+        value, Real | date | time | timedelta
+    ):  # A spreadsheet turns answers such as "5" or "3/4" into these.
+        return str(value)
+    cure = "decode bytes first" if isinstance(value, bytes) else "use Corpus.from_tokens for lists of words"
+    raise TypeError(f"Document {d} is a {type(value).__name__}, not a text; {cure}.")
