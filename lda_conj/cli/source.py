@@ -1,6 +1,7 @@
 """The CORPUS argument with every option of `Corpus.read`. A command takes them all as one parameter of type Source."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -9,19 +10,40 @@ if TYPE_CHECKING:
     from lda_conj.corpus import Corpus
 
 
+def _count_or_share(text: str) -> float:
+    return int(text) if text.isdecimal() else float(text)
+
+
+def _frequency(help: str) -> Any:
+    return Option(metavar="N", parser=_count_or_share, help=help)
+
+
 @dataclass(frozen=True)
 class RawSource:
-    """Where the documents are, and how their file is laid out. None leaves an option to the library."""
+    """Where the documents are, and how their file is laid out. An option not given is left to the library."""
 
     corpus: Annotated[str, Argument(metavar="CORPUS", help="A file, a folder of texts, or demo:sotu.")]
     text_column: Annotated[str | None, Option(metavar="NAME", help="The column that holds the text.")] = None
-    encoding: Annotated[str | None, Option(metavar="NAME", help="If not UTF-8: cp949, cp1252, ...")] = None
+    id_column: Annotated[str | None, Option(metavar="NAME", help="The column that names the documents.")] = None
+    encoding: Annotated[str | None, Option(metavar="NAME", help="If not UTF-8: cp949, cp1252, utf-16, ...")] = None
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of an Excel workbook.")] = None
+    vocabulary: Annotated[Path | None, Option(metavar="FILE", help="The words of a file of counts.")] = None
+    input_format: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="If the name misleads: csv, tsv, excel, parquet, jsonl, json, lines, ldac, uci, mm."
+        ),
+    ] = None
 
     def read(self, **more: Any) -> "Corpus":
         """Read the corpus. `more` goes to `Corpus.read` with the options given."""
         from lda_conj.corpus import Corpus
 
-        given = {name: value for name, value in asdict(self).items() if value is not None}
+        options = asdict(self)
+        options["format"] = options.pop("input_format")
+        given = {name: value for name, value in options.items() if value is not None and value is not False}
+        for name in given.keys() & {"stop_words", "extra_stop_words"}:
+            given[name] = _word_list(given[name])
         return Corpus.read(given.pop("corpus"), **given, **more)
 
 
@@ -29,4 +51,18 @@ class RawSource:
 class Source(RawSource):
     """Also how the text is turned into words."""
 
-    language: Annotated[str | None, Option(metavar="CODE", help="The language of the text: en, ko, ...")] = None
+    language: Annotated[str | None, Option(metavar="CODE", help="The language of the text: en, ko, de, ...")] = None
+    stop_words: Annotated[
+        str | None, Option(metavar="WORDS", help="In place of the language's list: a file, a,b,c or none.")
+    ] = None
+    extra_stop_words: Annotated[str | None, Option(metavar="WORDS", help="Also leave out: a file, or a,b,c.")] = None
+    keep_negations: Annotated[bool, Option("--keep-negations", help="Keep not, no, never and the like.")] = False
+    min_df: Annotated[float | None, _frequency("Drop words in fewer documents: a count (5) or a share (0.01).")] = None
+    max_df: Annotated[float | None, _frequency("Drop words in more documents: a count (900) or a share (0.5).")] = None
+    max_words: Annotated[int | None, Option(metavar="N", help="Keep only the N commonest words.")] = None
+    phrases: Annotated[bool, Option("--phrases", help="Join words that go together, as in health_care.")] = False
+
+
+def _word_list(text: str) -> str | list[str]:
+    """A comma makes a list of words. Anything else is for the library: a file, a language or "none"."""
+    return [word.strip() for word in text.split(",") if word.strip()] if "," in text else text

@@ -3,6 +3,7 @@
 import html
 import io
 import json
+import math
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -86,8 +87,9 @@ def _csv(table: pd.DataFrame) -> str:
 
 
 def _json(table: pd.DataFrame) -> str:
-    records = table.to_json(orient="records", date_format="iso", double_precision=15, default_handler=str)
-    return "[\n" + ",\n".join(json.dumps(record, ensure_ascii=False) for record in json.loads(records)) + "\n]\n"
+    finite = table.notna() & ~table.isin([math.inf, -math.inf])  # JSON has no word for the others but null.
+    records = table.astype(object).where(finite, None).to_dict("records")
+    return "[\n" + ",\n".join(json.dumps(record, ensure_ascii=False, default=str) for record in records) + "\n]\n"
 
 
 def _markdown(table: pd.DataFrame) -> str:
@@ -142,7 +144,7 @@ def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]
 
 def _rounded(column: pd.Series) -> list[str]:
     """Give a column one number of decimals, so that its points align and its least value keeps two digits."""
-    sizes = column.abs()[lambda size: (size > 0) & (size < float("inf"))]
+    sizes = column.abs()[lambda size: (size > 0) & (size < math.inf)]
     exponents = [int(f"{size:e}".partition("e")[2]) for size in (sizes.min(), sizes.max())] if len(sizes) else [0, 0]
     decimals = max(1 - exponents[0], 2 - exponents[1], 0)
     pattern = f".{decimals}f" if decimals <= 6 else ".3g"
