@@ -1,0 +1,1 @@
+"""Tables, held-out scores, coherence and diagnostics, as functions of arrays."""

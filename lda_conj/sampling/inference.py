@@ -1,0 +1,211 @@
+"""Topic shares of documents under fixed topics, by collapsed Gibbs sampling.
+
+With the topics phi fixed, a token of word w takes topic k with probability proportional to
+(n_dk + alpha_k) phi_kw. As in Yao, Mimno and McCallum (2009) that sum is split in two: the n_dk part runs over
+the few topics that the document uses, and the alpha part is tabulated once per word. So the cost hardly grows with K.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from lda_conj.conjugacy.tables import posterior_mean
+from lda_conj.sampling.draws import stream_key, uniform
+from lda_conj.support.compiled import inline, kernel
+from lda_conj.support.threads import thread_map
+
+BLOCK = 16  # The alpha part is tabulated at every BLOCK-th topic.
+PIECE_TOKENS, PIECE_DOCUMENTS = 1 << 14, 1 << 9  # The size of one thread's task.
+# A token is sorted as one integer: its document within the piece, then its word, then its starting topic.
+TOPIC_BITS, WORD_BITS = 22, 31
+
+
+class Effort(NamedTuple):
+    """How long a document's chain runs. Short documents get more sweeps, since each sweep tells less."""
+
+    sweeps: int  # The least number that are averaged.
+    draws: int  # The least number of token draws that are averaged.
+    burn_in: float  # Sweeps thrown away first, as a fraction of those averaged.
+
+
+FROM_NOTHING = Effort(sweeps=40, draws=3000, burn_in=0.4)
+FROM_A_SAMPLE = Effort(sweeps=8, draws=600, burn_in=0.0)
+
+
+def infer_topics(
+    words: np.ndarray,
+    offsets: np.ndarray,
+    word_topic: np.ndarray,
+    alpha: np.ndarray,
+    *,
+    seed: int,
+    n_threads: int,
+    start: np.ndarray | None = None,
+    n_sweeps: int | None = None,
+) -> np.ndarray:
+    """Return each document's posterior mean topic shares (D x K). An empty document gets the prior mean.
+
+    Document d is `words[offsets[d]:offsets[d + 1]]`, and `word_topic` (V x K) holds p(word | topic). `start` gives
+    a topic per token, aligned with `words`, from a chain that has already converged. `n_sweeps` sets the least
+    number of sweeps to average. A row depends on the seed and that document's bag of words alone: not on their
+    order, the other documents or the threads.
+    """
+    word_topic = np.ascontiguousarray(word_topic, dtype=np.float32)
+    n_words, n_topics = word_topic.shape
+    alpha = np.array(np.broadcast_to(alpha, n_topics), dtype=np.float64)
+    offsets = np.asarray(offsets, dtype=np.int64)
+    lengths = np.diff(offsets)
+    if offsets[0] < 0 or offsets[-1] > len(words) or (lengths < 0).any():
+        raise ValueError("offsets must be rising positions in words.")
+    effort = FROM_NOTHING if start is None else FROM_A_SAMPLE
+    if n_sweeps is not None:
+        if not isinstance(n_sweeps, int | np.integer) or n_sweeps < 1:
+            raise ValueError(f"n_sweeps must be a whole number of at least 1, not {n_sweeps!r}.")
+        effort = effort._replace(sweeps=int(n_sweeps))
+
+    pieces = _pieces(offsets)
+    used = np.zeros(n_words, dtype=bool)
+    for first, last in pieces:
+        used[_ids(words[offsets[first] : offsets[last]], n_words, "word")] = True
+    prior_mass = np.empty((n_words, -(-n_topics // BLOCK)), dtype=np.float32)
+    word_topic = word_topic.view()
+    word_topic.flags.writeable = False  # One compiled version then serves loaded and fresh models alike.
+    shares_of_words = np.array_split(np.flatnonzero(used), min(n_threads, max(len(pieces), 1)))
+    thread_map(lambda some: _tabulate(some, word_topic, alpha, prior_mass), shares_of_words, n_threads)
+
+    shares = np.zeros((len(lengths), n_topics))
+    stream = int(seed) % 2**63
+
+    def sample(piece: tuple[int, int]) -> None:
+        first, last = piece
+        span = slice(offsets[first], offsets[last])
+        keys = np.repeat(np.arange(last - first) << WORD_BITS, lengths[first:last])
+        keys = (keys + words[span].astype(np.int64)) << TOPIC_BITS
+        if start is not None:
+            keys += _ids(start[span], n_topics, "topic").astype(np.int64)
+        keys.sort()
+        bags = ((keys >> TOPIC_BITS) % (1 << WORD_BITS)).astype(np.int32)
+        topics = (keys % (1 << TOPIC_BITS) - (start is None)).astype(np.int32)
+        bounds = offsets[first : last + 1] - offsets[first]
+        _mean_counts(bags, topics, bounds, word_topic, alpha, prior_mass, effort, stream, shares[first:last])
+        shares[first:last] = posterior_mean(shares[first:last], alpha)
+
+    thread_map(sample, pieces, n_threads)
+    return shares
+
+
+def _pieces(offsets: np.ndarray) -> list[tuple[int, int]]:
+    n_documents = len(offsets) - 1
+    by_tokens = np.searchsorted(offsets, np.arange(offsets[0], offsets[-1], PIECE_TOKENS))
+    cuts = np.unique(np.r_[by_tokens, np.arange(0, n_documents, PIECE_DOCUMENTS), n_documents])
+    return list(pairwise(cuts.tolist()))
+
+
+def _ids(ids: np.ndarray, limit: int, kind: str) -> np.ndarray:
+    if len(ids) and not 0 <= ids.min() <= ids.max() < limit:
+        raise ValueError(f"A {kind} id lies outside the model's range, 0 to {limit - 1}.")
+    return ids
+
+
+@kernel
+def _tabulate(words: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, prior_mass: np.ndarray) -> None:
+    """Fill `prior_mass[w, b]` with the sum of alpha_k phi_kw up to the end of block b."""
+    for word in words:
+        total = 0.0
+        for block in range(prior_mass.shape[1]):
+            mass = 0.0
+            for topic in range(block * BLOCK, min((block + 1) * BLOCK, len(alpha))):
+                mass += alpha[np.uint32(topic)] * word_topic[word, np.uint32(topic)]
+            total += mass
+            prior_mass[word, block] = total
+
+
+@inline
+def bag_key(seed: int, words: np.ndarray) -> int:
+    """Return the key of a random stream that belongs to these words, so that documents do not share their errors."""
+    key = stream_key(seed, 1)
+    for word in words:
+        key = stream_key(key, word + 1)
+    return key
+
+
+@inline
+def _prior_topic(target: float, word: int, word_topic: np.ndarray, alpha: np.ndarray, prior_mass: np.ndarray) -> int:
+    """Find where the running sum of alpha_k phi_kw passes `target`. Rounding cannot lead past the last topic."""
+    block = 0
+    for index in range(prior_mass.shape[1] - 1):
+        block += prior_mass[word, index] <= target
+    total = prior_mass[word, block - 1] if block else 0.0
+    topic = block * BLOCK
+    for index in range(topic, min(topic + BLOCK, len(alpha)) - 1):
+        total += alpha[np.uint32(index)] * word_topic[word, np.uint32(index)]
+        topic += total <= target
+    return topic
+
+
+@kernel
+def _mean_counts(
+    words: np.ndarray,
+    topics: np.ndarray,
+    offsets: np.ndarray,
+    word_topic: np.ndarray,
+    alpha: np.ndarray,
+    prior_mass: np.ndarray,
+    effort: Effort,
+    seed: int,
+    means: np.ndarray,
+) -> None:
+    """Add each document's average topic counts to `means`. A token with topic -1 gets one in the first sweep."""
+    counts = np.zeros(len(alpha), dtype=np.float64)
+    listed = np.zeros(len(alpha), dtype=np.bool_)
+    active = np.zeros(len(alpha), dtype=np.uint32)  # The listed topics: all that the document uses.
+    running = np.zeros(len(alpha), dtype=np.float64)
+    last_block = np.uint32(prior_mass.shape[1] - 1)
+    for document in range(len(offsets) - 1):
+        begin, end = np.uint64(offsets[document]), np.uint64(offsets[document + 1])
+        if begin == end:
+            continue
+        key, n_draws, n_active = bag_key(seed, words[begin:end]), 0, 0
+        for token in range(begin, end):
+            topic = topics[token]
+            if topic >= 0:
+                counts[topic] += 1
+                if not listed[topic]:
+                    listed[topic], active[n_active] = True, topic
+                    n_active += 1
+        n_kept = max(effort.sweeps, effort.draws // np.int64(end - begin))
+        for sweep in range(-int(np.ceil(effort.burn_in * n_kept)), n_kept):
+            for token in range(begin, end):
+                word = np.uint32(words[token])
+                if topics[token] >= 0:
+                    counts[np.uint32(topics[token])] -= 1
+                total = 0.0
+                for slot in range(n_active):
+                    total += counts[active[slot]] * word_topic[word, active[slot]]
+                    running[slot] = total
+                n_draws += 1
+                target = uniform(key, n_draws) * (total + prior_mass[word, last_block])
+                if target < total:
+                    found = 0
+                    for slot in range(n_active):
+                        found += running[slot] <= target
+                    drawn = active[np.uint32(found)]
+                else:
+                    drawn = np.uint32(_prior_topic(target - total, word, word_topic, alpha, prior_mass))
+                    if not listed[drawn]:
+                        listed[drawn], active[n_active] = True, drawn
+                        n_active += 1
+                topics[token] = drawn
+                counts[drawn] += 1
+            n_listed, n_active = n_active, 0
+            for slot in range(n_listed):
+                used = active[slot]
+                if sweep >= 0:
+                    means[document, used] += counts[used]
+                listed[used], active[n_active] = counts[used] > 0, used
+                n_active += listed[used]
+        for slot in range(n_active):
+            counts[active[slot]], listed[active[slot]] = 0.0, False
+        for topic in range(len(alpha)):
+            means[document, topic] /= n_kept
