@@ -98,7 +98,7 @@ class Corpus:
         Parameters
         ----------
         language : str, optional
-            A two-letter code. By default English, or Korean if most of the text is in Hangul.
+            A two-letter code. By default it is told from the script and the function words, or else English.
         stop_words : "auto", a language code, a file, a list of words or None
             "auto" is the language's list; the others take its place.
         extra_stop_words : a list of words or a file

@@ -1,31 +1,21 @@
 """How raw text becomes words: the part of preparing a corpus that a model must repeat on new text."""
 
 import logging
-import os
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
-import regex
-
 from lda_conj.corpus import korean
-from lda_conj.corpus.opening import open_text
+from lda_conj.corpus.languages import choose_language, language_code
 from lda_conj.corpus.phrases import Pairs, join_spans
-from lda_conj.corpus.splitting import Span, fold, prose, split_texts, word_spans
-from lda_conj.corpus.stop_lists import stop_list
+from lda_conj.corpus.splitting import Span, fold, split_texts, word_spans
+from lda_conj.corpus.stop_lists import read_stop_words, stop_list
 from lda_conj.corpus.texts import BLOCK_BYTES, Texts
 from lda_conj.corpus.tokens import Tokens, blocks, number_tokens, remap
 from lda_conj.support.progress import progress_bar
 
 Tokenizer = Callable[[str], Iterable[str]]
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_NEEDS_TOKENIZER = (
-    "Chinese, Japanese and Thai put no spaces between words: give Corpus.read or from_texts a tokenizer, such as "
-    "tokenizer=jieba.lcut, or separate the words with spaces first and give --language zh, ja or th."
-)
 
 
 @dataclass(frozen=True)
@@ -55,13 +45,13 @@ class Preparation:
         """Check the options against a sample of `texts`. `Corpus.from_texts` describes them."""
         if tokenizer is not None and not callable(tokenizer):
             raise TypeError("tokenizer must be a function from a text to a list of words, such as str.split.")
-        if language is not None:
-            language = regex.split("[-_]", str(language).lower())[0]
-        language = (language or "en") if tokenizer else _checked_language(language, texts)
+        language = language_code(language)
+        language = (language or "en") if tokenizer else choose_language(language, texts)
         if isinstance(stop_words, str) and stop_words == "auto":
-            stop_words = [] if language in ("zh", "ja", "th") else stop_list(language, keep_negations=keep_negations)
-            stop_words += stop_list("en", keep_negations=keep_negations) if language == "ko" else []
-        stops = _word_list(stop_words, keep_negations) + _word_list(extra_stop_words, keep_negations)
+            # Korean text quotes English often, and no Korean word can be mistaken for an English one.
+            codes = ["ko", "en"] if language == "ko" else [language]
+            stop_words = [word for code in codes for word in stop_list(code, keep_negations=keep_negations)]
+        stops = read_stop_words(stop_words, keep_negations) + read_stop_words(extra_stop_words, keep_negations)
         name = tokenizer and getattr(tokenizer, "__qualname__", type(tokenizer).__name__)
         return cls(language, frozenset(map(fold, stops)), tokenizer=tokenizer, tokenizer_name=name)
 
@@ -159,39 +149,3 @@ def _locate(words: Iterable[str], text: str) -> Iterator[Span]:
         if (start := lowered.find(word.lower(), end, end + 200 + len(word))) >= 0:
             end = start + len(word)
             yield start, end, word
-
-
-def _checked_language(language: str | None, texts: Texts) -> str:
-    """Return the language to use, judging by the scripts in an even sample of the texts."""
-    filled = (texts.offsets[1:] > texts.offsets[:-1]).nonzero()[0]
-    sample = " ".join(prose(texts[d][:300]) for d in filled[:: max(1, len(filled) // 200)])
-    sample = unicodedata.normalize("NFC", sample)
-    hangul, unspaced, letters = (len(regex.findall(kind, sample)) for kind in (r"\p{Hangul}", _UNSPACED, r"\p{L}"))
-    # One of these characters says about as much as three Latin letters.
-    if 3 * (hangul + unspaced) <= letters - hangul - unspaced or language == "ko":
-        return language or "en"
-    if unspaced > hangul:
-        if language in (None, "en") or unspaced > 5 * len(sample.split()):
-            raise ValueError(_NEEDS_TOKENIZER)
-        return str(language)
-    if language is not None:
-        raise ValueError(f'The text is mostly Korean, not {language!r}; give language="ko" (--language ko).')
-    logging.getLogger("lda_conj").info('The text is mostly Korean, so its nouns are used (language="ko").')
-    return "ko"
-
-
-def _word_list(source: Any, keep_negations: bool) -> list[str]:
-    """Read stop words given as words, a file of them, a language code or nothing."""
-    if source is None or source is False or (isinstance(source, str) and source == "none"):
-        return []
-    if isinstance(source, str) and regex.fullmatch("[a-z]{2}|english", source):
-        return stop_list(source[:2], keep_negations=keep_negations)
-    if isinstance(source, str | os.PathLike):
-        if not (path := Path(source).expanduser()).is_file():
-            raise FileNotFoundError(f"There is no file of stop words {path}; give a file, or a list of words.")
-        with open_text(path, "utf-8") as file:
-            return [word for line in file for word in line.partition("#")[0].replace(",", " ").split()]
-    words = list(source) if isinstance(source, Iterable) else [source]
-    if not all(isinstance(word, str) for word in words):
-        raise TypeError("Stop words must be a list of strings, a file of words or a language code.")
-    return words

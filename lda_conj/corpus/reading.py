@@ -144,25 +144,22 @@ def _natural_order(name: str) -> list[Any]:
     return [*(int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]+)", name))), -1, name]
 
 
+def _has_own_ids(part: Table | Corpus) -> bool:
+    """Tell ids that the input gave from row numbers, which would repeat from file to file."""
+    return part.ids is not None if isinstance(part, Table) else not np.array_equal(part.ids, range(len(part)))
+
+
 def _join(parts: list[Any], names: list[str]) -> Table | Corpus:
     """Put the documents of several files one after another, noting each one's file."""
     if len({type(part) for part in parts}) > 1:
         raise ValueError("Some of the files hold raw text and some hold counts or words; read one kind at a time.")
     sizes = [len(part.texts if isinstance(part, Table) else part) for part in parts]
-    frames = [
-        pd.DataFrame(part.metadata, None if part.metadata is not None else range(n))
-        for part, n in zip(parts, sizes, strict=True)
-    ]
-    metadata = pd.concat(frames, ignore_index=True)
+    frames = [pd.DataFrame() if part.metadata is None else part.metadata for part in parts]
+    metadata = pd.concat(
+        [frame.reset_index(drop=True).reindex(range(n)) for frame, n in zip(frames, sizes, strict=True)]
+    )
     metadata["source_file" if "file" in metadata else "file"] = np.repeat(np.array(names, object), sizes)
-    named = all(
-        part.ids is not None and not np.array_equal(part.ids, range(n)) for part, n in zip(parts, sizes, strict=True)
-    )
-    ids = (
-        list(chain.from_iterable(part.ids for part in parts))
-        if named or all(isinstance(part.ids, pd.Series) for part in parts)
-        else None
-    )
+    ids = list(chain.from_iterable(part.ids for part in parts)) if all(map(_has_own_ids, parts)) else None
     has_texts = all(part.texts is not None for part in parts)
     texts = Texts.collect(chain.from_iterable(part.texts for part in parts)) if has_texts else None
     if texts is not None and isinstance(parts[0], Table):

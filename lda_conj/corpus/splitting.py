@@ -9,7 +9,6 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -22,19 +21,20 @@ Span = tuple[int, int, str]
 MAX_WORD_LENGTH = 50
 
 # Written in the syntax that Python and Arrow's RE2 share.
-_ADDRESS = r"[!#-&(-;=?-~]+"
+_MAILBOX = "[A-Za-z0-9._+-]"
 _NOT_PROSE = "|".join(
     [
         r"<(?:script|style)[^<>]*>[^<]*</(?:script|style)>",
-        r"</?[A-Za-z][A-Za-z0-9:]*(?:[ \t\r\n][^<>=]*=[^<>]*)?[ \t]*/?>",  # a tag; "x <y and z> 2" is none
+        r"</?[A-Za-z][A-Za-z0-9:]*(?:[ \t\r\n]+[A-Za-z:-]+=[^<>]*)?[ \t]*/?>",  # a tag; "x <y and z> 2" is none
         r"<!(?:--|DOCTYPE|doctype)[^<>]*>",
-        rf"(?:(?:[Hh]ttps?|HTTPS?|ftp)://|www\.|WWW\.){_ADDRESS}",
-        r"[A-Za-z0-9._+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
-        r"M[!-`]{60}",  # a line of uuencoded data
-        r"[A-Za-z0-9+/]{60,}",  # Base64
+        r"(?:(?:[Hh]ttps?|HTTPS?|ftp)://|www\.|WWW\.)[!#-&(-;=?-~]+",
+        r"(?:^|[ \n])(?:M[!-`]{60}|[A-Za-z0-9+/]{60,})",  # a line of uuencoded data, or of Base64
+        r"data:[a-z]+/[a-z+]+;base64,[A-Za-z0-9+/]+",
+        rf"{_MAILBOX}+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
     ]
 )
-_NOT_PROSE_PATTERN = re.compile(_NOT_PROSE)
+# Python backtracks, so it must not look for an address at each character of a long run.
+_NOT_PROSE_PATTERN = re.compile(_NOT_PROSE.replace(_MAILBOX, f"(?<!{_MAILBOX}){_MAILBOX}"))
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _INVISIBLE = "\u00ad\u200d\u2060\ufeff\u0640"  # soft hyphen, joiners and the Arabic stretching line
 _RUN = rf"[\p{{L}}\p{{Nd}}][\p{{L}}\p{{M}}\p{{Nd}}\u200c{_INVISIBLE}]*"
@@ -71,20 +71,26 @@ def word_spans(text: str, language: str) -> Iterator[Span]:
 
 
 def split_texts(batches: Iterable[list[str]], language: str) -> Tokens:
-    """Return the words of all texts, as ids in order of first use."""
-    numbering = new_numbering()
-    piece_ids: dict[str, tuple[int, ...]] = {}
+    """Return the words of all texts, in a vocabulary of their own."""
+    piece_numbering, numbering = new_numbering(), new_numbering()
+    # The words of piece p are piece_words[piece_offsets[p]:piece_offsets[p + 1]].
+    piece_words, piece_offsets = array("i"), array("q", [0])
     words, lengths = array("i"), array("q")
     for texts in batches:
         pieces, offsets, distinct = _cut(texts)
-        for piece in distinct:
-            if piece not in piece_ids:
-                piece_ids[piece] = tuple([numbering[word] for word in _piece_words(piece, language)])
-        ids = list(map(piece_ids.__getitem__, distinct))
-        id_offsets = offsets_of(np.fromiter(map(len, ids), np.int64, len(ids)))
-        batch_words, piece_offsets = gather(np.fromiter(chain.from_iterable(ids), np.int32), id_offsets, pieces)
-        words.frombytes(batch_words.tobytes())
-        lengths.frombytes(np.diff(piece_offsets[offsets]).tobytes())
+        numbers = np.fromiter(map(piece_numbering.__getitem__, distinct), np.int64, len(distinct))
+        for new in np.flatnonzero(numbers >= len(piece_offsets) - 1).tolist():
+            piece = distinct[new]
+            if piece.isalpha() and piece.isascii() and 1 < len(piece) <= MAX_WORD_LENGTH and piece != "cannot":
+                piece_words.append(numbering[piece])
+            elif not piece.isdecimal():
+                piece_words.extend([numbering[word] for run in _WORD.findall(piece) if (word := _word(run, language))])
+            piece_offsets.append(len(piece_words))
+        found, ends = gather(
+            np.frombuffer(piece_words, np.int32), np.frombuffer(piece_offsets, np.int64), numbers[pieces]
+        )
+        words.frombytes(found.tobytes())
+        lengths.frombytes(np.diff(ends[offsets]).tobytes())
     return Tokens(np.frombuffer(words, np.int32), offsets_of(np.frombuffer(lengths, np.int64)), list(numbering))
 
 
@@ -96,12 +102,6 @@ def _cut(texts: list[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
     lists = pc.ascii_split_whitespace(pa.Array.from_buffers(pa.large_string(), len(texts), [None, bounds, spaced]))
     pieces = lists.values.dictionary_encode()
     return pieces.indices.to_numpy(), lists.offsets.to_numpy(), pieces.dictionary.to_pylist()
-
-
-def _piece_words(piece: str, language: str) -> list[str]:
-    if piece.isascii() and piece.isalpha() and 1 < len(piece) <= MAX_WORD_LENGTH and piece != "cannot":
-        return [piece]
-    return [word for run in _WORD.findall(piece) if (word := _word(run, language))]
 
 
 def _word(run: str, language: str) -> str:

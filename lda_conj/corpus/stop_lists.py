@@ -1,30 +1,43 @@
-"""Lists of function words: articles, pronouns, prepositions, conjunctions, auxiliary verbs and grammatical adverbs."""
+"""Stop words: articles, pronouns, prepositions, conjunctions, auxiliary verbs and grammatical adverbs.
 
-_LISTS = {
-    "en": """
-        a about above across after again against all almost along already also although always am among an and another
-        any anybody anyone anything are around as at be because been before behind being below beside besides between
-        beyond both but by can could did do does doing down during each either else enough etc even ever every everybody
-        everyone everything few for from had has have having he hence her here hers herself him himself his how however
-        i if in into is it its itself just least less many may me might more most much must my myself neither never no
-        nobody none nor not nothing now of off often on once one ones only onto or other others ought our ours ourselves
-        out over own per perhaps quite rather re really same several shall she should since so some somebody someone
-        something still such than that the their theirs them themselves then there therefore these they this those
-        though through throughout thus to too toward towards under unless until up upon us very via was we were what
-        whatever when whenever where whereas whether which while who whoever whom whose why will with within without
-        would yet you your yours yourself yourselves
-    """,
-    # The Korean analyser keeps nouns only, so these are the nouns that serve as grammar.
-    "ko": "경우 관련 다음 당시 대부분 동안 때 때문 만큼 뒤 속 안 앞 위 이번 이상 이후 전 정도 중 후",
-}
-NEGATIONS = frozenset(["neither", "never", "no", "nobody", "none", "nor", "not", "nothing", "without"])
+The lists lie in the folder stop_words. The Korean one is of nouns that serve as grammar, since only nouns are kept.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from lda_conj.corpus.opening import open_text
+
+_FOLDER = Path(__file__).with_name("stop_words")
+LANGUAGES = tuple(sorted(path.stem for path in _FOLDER.glob("*.txt")))
 
 
 def stop_list(language: str = "en", *, keep_negations: bool = False) -> list[str]:
     """Return the stop words of a language, given by its two-letter code, in alphabetical order."""
-    if language not in _LISTS:
+    if language not in LANGUAGES:
         raise ValueError(
-            f"There is no stop list for {language!r}; choose from {', '.join(sorted(_LISTS))}, "
-            "or give stop_words (--stop-words) a list or a file of your own."
+            f"There is no stop list for the language {language!r}; choose from {', '.join(LANGUAGES)}, "
+            'or set stop_words (--stop-words) to a file of your own or to "none".'
         )
-    return sorted(set(_LISTS[language].split()) - (NEGATIONS if keep_negations else set()))
+    words, _, negations = (_FOLDER / f"{language}.txt").read_text(encoding="utf-8").partition("# Negations")
+    return sorted(words.split() + ([] if keep_negations else negations.split()))
+
+
+def read_stop_words(source: Any, keep_negations: bool) -> list[str]:
+    """Return the stop words that a user gave as a list, a file, a language code or nothing."""
+    if source is None or source is False or (isinstance(source, str) and source == "none"):
+        return []
+    if isinstance(source, str) and re.fullmatch("[a-z]{2}|english", source):
+        return stop_list(source[:2], keep_negations=keep_negations)
+    if isinstance(source, str | os.PathLike):
+        if not (path := Path(source).expanduser()).is_file():
+            raise FileNotFoundError(f"There is no file of stop words {path}; give a file, or a list of words.")
+        with open_text(path, "utf-8") as file:
+            return [word for line in file for word in line.partition("#")[0].replace(",", " ").split()]
+    words = list(source) if isinstance(source, Iterable) else [source]
+    if not all(isinstance(word, str) for word in words):
+        raise TypeError("Stop words must be a list of strings, a file of words or a language code.")
+    return [word.strip() for word in words]
