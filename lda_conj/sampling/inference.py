@@ -5,8 +5,9 @@ With the topics phi fixed, a token of word w takes topic k with probability prop
 the few topics that the document uses, and the alpha part is tabulated once per word. So the cost hardly grows with K.
 """
 
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from lda_conj.support.threads import thread_map
 
 BLOCK = 16  # The alpha part is tabulated at every BLOCK-th topic.
 PIECE_TOKENS, PIECE_DOCUMENTS = 1 << 14, 1 << 9  # The size of one thread's task.
+CHUNK_CELLS, CHUNK_DOCUMENTS = 1 << 22, 1 << 16  # The most that a streamed result holds at once.
 # A token is sorted as one integer: its document within the piece, then its word, then its starting topic.
 TOPIC_BITS, WORD_BITS = 22, 31
 
@@ -93,6 +95,17 @@ def infer_topics(
 
     thread_map(sample, pieces, n_threads)
     return shares
+
+
+def infer_in_chunks(
+    words: np.ndarray, offsets: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, **options: Any
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield the rows of `infer_topics` for successive slices of the documents, in bounded memory."""
+    n_documents = len(offsets) - 1
+    step = min(CHUNK_DOCUMENTS, max(1, CHUNK_CELLS // word_topic.shape[1]))
+    for first in range(0, n_documents, step):
+        last = min(first + step, n_documents)
+        yield slice(first, last), infer_topics(words, offsets[first : last + 1], word_topic, alpha, **options)
 
 
 def _pieces(offsets: np.ndarray) -> list[tuple[int, int]]:

@@ -1,0 +1,89 @@
+"""The columns that the model's tables share, and the checks on their arguments."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lda_conj.corpus import Corpus
+
+
+def share_columns(n_topics: int) -> list[str]:
+    return [f"topic_{topic}" for topic in range(n_topics)]
+
+
+def topic_frame(topics: np.ndarray, names: list[str], **columns: Any) -> pd.DataFrame:
+    """Start a table with its topics' numbers, and with their names once any topic has one."""
+    named = {"name": np.array(names, dtype=object)[topics]} if any(names) else {}
+    return pd.DataFrame({"topic": topics, **named, **columns})
+
+
+def document_frame(
+    corpus: Corpus,
+    documents: np.ndarray,
+    before: pd.DataFrame | None,
+    after: pd.DataFrame | None = None,
+    text: bool = True,
+) -> pd.DataFrame:
+    """Put the id, metadata, text and length of `documents` between two sets of columns."""
+    head = pd.concat([before, pd.DataFrame({"id": corpus.ids[documents]})], axis=1)
+    tail = pd.concat([pd.DataFrame({"n_tokens": corpus.lengths[documents]}), after], axis=1)
+    if text and corpus.texts is not None:
+        tail.insert(0, "text", [corpus.texts[document] for document in documents.tolist()])
+    return pd.concat([head, without_clashes(corpus.metadata.iloc[documents], [*head, *tail]), tail], axis=1)
+
+
+def shares_frame(corpus: Corpus, span: slice, shares: np.ndarray, text: bool, **counts: np.ndarray) -> pd.DataFrame:
+    """Return a row for each document of `span`, indexed by position. An empty document's shares are blank."""
+    documents, empty = np.arange(span.start, span.stop), corpus.lengths[span] == 0
+    leading = pd.DataFrame({**counts, "top_topic": pd.arrays.IntegerArray(shares.argmax(axis=1), empty)})
+    blanked = pd.DataFrame(np.where(empty[:, None], np.nan, shares), columns=share_columns(shares.shape[1]), copy=False)
+    table = document_frame(corpus, documents, None, pd.concat([leading, blanked], axis=1), text)
+    return table.set_axis(pd.RangeIndex(span.start, span.stop))
+
+
+def without_clashes(metadata: pd.DataFrame, ours: Iterable[Any]) -> pd.DataFrame:
+    """Put "meta_" before a user's column whose name is one of `ours`, so that neither hides the other."""
+    reserved = set(ours)
+    taken, names = reserved | set(metadata.columns), []
+    for name in metadata.columns:
+        if name in reserved:
+            while name in taken:
+                name = f"meta_{name}"
+            taken.add(name)
+        names.append(name)
+    return metadata.set_axis(names, axis=1).reset_index(drop=True)
+
+
+def grouped(metadata: pd.DataFrame, by: Any) -> tuple[np.ndarray, pd.DataFrame]:
+    """Return each document's group number, and the sorted groups. Missing values form a group, which comes last."""
+    if by is None:
+        return np.zeros(len(metadata), dtype=np.int64), pd.DataFrame(index=range(1))
+    names = [by] if pd.api.types.is_scalar(by) else list(by) if isinstance(by, list | tuple) else None
+    if names and all(pd.api.types.is_scalar(name) and name in metadata for name in names):
+        keys = metadata[list(dict.fromkeys(names))]
+    elif not pd.api.types.is_scalar(by) and len(by) == len(metadata):
+        name = getattr(by, "name", None)
+        keys = by if isinstance(by, pd.DataFrame) else pd.Series(by).to_frame("group" if name is None else name)
+    else:
+        have = ", ".join(map(repr, metadata.columns)) or "none; LDA.load(path, corpus=...) brings back saved ones"
+        given = repr(by) if names is not None and len(names) < 10 else f"{len(by):,} values"
+        raise ValueError(
+            f"Cannot group by {given}: give one value for each of the {len(metadata):,} documents, "
+            f"or name metadata columns (the corpus has {have})."
+        )
+    try:
+        groups = keys.groupby(list(keys.columns), dropna=False, observed=True).ngroup().to_numpy()
+    except TypeError as error:
+        raise ValueError("Cannot group by values that are lists or tables; give one plain value a document.") from error
+    return groups, keys.iloc[np.unique(groups, return_index=True)[1]]
+
+
+def at_least(least: int, **argument: Any) -> int:
+    """Return the one keyword argument, which must be a whole number of at least `least`."""
+    ((name, value),) = argument.items()
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)

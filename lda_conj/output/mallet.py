@@ -1,0 +1,151 @@
+"""MALLET's text files. They have no escapes, so white space in a word or a name becomes an underscore."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import compute, csv
+
+from lda_conj.corpus import Corpus
+from lda_conj.corpus.tokens import blocks
+from lda_conj.support.files import PathLike, replacing
+
+STATE_COLUMNS = ["doc", "source", "pos", "typeindex", "type", "topic"]
+_HEADER = "#" + " ".join(STATE_COLUMNS)
+_MAX_GAP = 10_000_000  # Documents without a line are empty. More of them than this means a damaged number.
+
+
+class State(NamedTuple):
+    corpus: Corpus
+    assignments: np.ndarray
+    alpha: np.ndarray
+    eta: float
+
+
+def spelled(vocabulary: Sequence[str]) -> list[str]:
+    """Return the words without white space, and still distinct."""
+    taken, words = set(vocabulary), []
+    for word in vocabulary:
+        if word.split() != [word]:
+            word = _unspaced(word)
+            while word in taken:
+                word += "_"
+            taken.add(word)
+        words.append(word)
+    return words
+
+
+def write_state(state: State, path: PathLike) -> None:
+    """Write a line for each token, as `--output-state` does."""
+    corpus, types = state.corpus, pa.array(spelled(state.corpus.vocabulary))
+    with replacing(path) as temporary, temporary.open("wb") as raw, gzip.GzipFile("", "wb", 1, raw, 0) as file:
+        file.write(f"{_HEADER}\n#alpha : {' '.join(map(str, state.alpha.tolist()))} \n#beta : {state.eta}\n".encode())
+        for first, last in blocks(corpus.offsets):
+            span = slice(corpus.offsets[first], corpus.offsets[last])
+            documents = np.repeat(np.arange(first, last), corpus.lengths[first:last])
+            positions = np.arange(span.start, span.stop) - corpus.offsets[documents]
+            words = corpus.words[span]
+            _write_lines(file, " ", [documents, "NA", positions, words, types.take(words), state.assignments[span]])
+
+
+def write_documents(corpus: Corpus, path: PathLike) -> None:
+    """Write a line of name, label and words for each document, as `import-file` reads them."""
+    types = pa.array(spelled(corpus.vocabulary))
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        for first, last in blocks(corpus.offsets):
+            offsets = corpus.offsets[first : last + 1]
+            words = pa.ListArray.from_arrays(offsets - offsets[0], types.take(corpus.words[offsets[0] : offsets[-1]]))
+            _write_lines(file, "\t", [_names(corpus.ids[first:last]), "NA", compute.binary_join(words, " ")])
+
+
+def write_vocabulary(vocabulary: Sequence[str], path: PathLike) -> None:
+    """Write all the words as one document. MALLET numbers words as it meets them, so this gives it our numbers."""
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        _write_lines(file, "\t", [["vocabulary"], "NA", " ".join(spelled(vocabulary))])
+
+
+def write_topic_keys(top_words: np.ndarray, vocabulary: Sequence[str], alpha: np.ndarray, path: PathLike) -> None:
+    """Write each topic's number, alpha and top words, as `--output-topic-keys` does."""
+    types = np.array(spelled(vocabulary), dtype=object)
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        _write_lines(file, "\t", [np.arange(len(alpha)), alpha, [" ".join(row) for row in types[top_words]]])
+
+
+def write_doc_topics(chunks: Iterable[tuple[slice, np.ndarray]], ids: np.ndarray, path: PathLike) -> None:
+    """Write each document's number, name and topic shares, as `--output-doc-topics` does."""
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        for span, shares in chunks:
+            _write_lines(file, "\t", [np.arange(span.start, span.stop), _names(ids[span]), *shares.T])
+
+
+def read_state(path: PathLike) -> State:
+    """Read a state file, gzipped if its name ends in .gz.
+
+    An empty document has no line. Those between others come back, and any at the end cannot be known.
+    """
+    path = Path(path).expanduser()
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            alpha, eta = _read_priors(file)
+            table = _read_tokens(file)
+        return State(_corpus_of(table), table["topic"].to_numpy(), alpha, eta)
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        cause = str(error).partition("\n")[0][:200].rstrip(".")
+        raise ValueError(
+            f"{path} is not a whole MALLET state ({cause!r}); give the file that --output-state wrote."
+        ) from error
+
+
+def _read_priors(file: Any) -> tuple[np.ndarray, float]:
+    header, alpha, beta = (file.readline(1 << 22).split() for _ in range(3))
+    if header != _HEADER.encode().split() or alpha[:2] != [b"#alpha", b":"] or beta[:-1] != [b"#beta", b":"]:
+        raise ValueError("it does not start with the lines #doc, #alpha and #beta")
+    return np.array([float(value) for value in alpha[2:]]), float(beta[-1])
+
+
+def _read_tokens(file: Any) -> pa.Table:
+    types = dict.fromkeys(["doc", "typeindex", "topic"], pa.int32()) | {"type": pa.dictionary(pa.int32(), pa.string())}
+    return csv.read_csv(
+        file,
+        csv.ReadOptions(column_names=STATE_COLUMNS),
+        csv.ParseOptions(delimiter=" ", quote_char=False),
+        csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[]),
+    )
+
+
+def _corpus_of(table: pa.Table) -> Corpus:
+    documents = table["doc"].to_numpy()
+    if not len(documents) or documents[0] < 0 or (np.diff(documents) < 0).any():
+        raise ValueError("its documents are missing or out of order")
+    if documents[-1] > len(documents) + _MAX_GAP:
+        raise ValueError(f"it has over {_MAX_GAP:,} empty documents")
+    types = table["type"].unify_dictionaries().combine_chunks()
+    spellings = types.indices.to_numpy()
+    numbers = np.empty(len(types.dictionary), dtype=np.int32)
+    numbers[spellings] = table["typeindex"].to_numpy()
+    order = np.argsort(numbers, kind="stable")  # The vocabulary keeps MALLET's order.
+    words = np.argsort(order).astype(np.int32)[spellings]
+    return Corpus(words, np.r_[0, np.cumsum(np.bincount(documents))], types.dictionary.take(order).to_pylist())
+
+
+def _unspaced(text: str) -> str:
+    return re.sub(r"\s", "_", text) or "_"
+
+
+def _names(ids: np.ndarray) -> list[str]:
+    """Names also lose commas, at which `import-file` would end them."""
+    return [_unspaced(str(name).replace(",", " ")) for name in ids]
+
+
+def _write_lines(file: IO[bytes] | gzip.GzipFile, separator: str, columns: list[Any]) -> None:
+    """Write columns side by side. A string stands for a column that repeats it."""
+    texts = [column if isinstance(column, str) else pa.array(column).cast(pa.string()) for column in columns]
+    lines = compute.binary_join_element_wise(*texts, separator)
+    if len(lines):
+        file.write(compute.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer())
+        file.write(b"\n")
