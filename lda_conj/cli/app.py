@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from lda_conj import __version__
+from lda_conj.cli import fitting, studies, using
 from lda_conj.cli.command import command
 
 # Plain help, because importing Rich to draw boxes round it would double the wait.
@@ -36,6 +37,8 @@ def _before_any_command(
     pass
 
 
-COMMANDS: list = []
-for function in COMMANDS:
+for function in (
+    *(fitting.fit, using.topics, using.infer, using.report, using.export, fitting.resume, fitting.prepare),
+    *(studies.alpha_study, studies.choose_k, studies.stability),
+):
     app.command()(command(function))

@@ -14,7 +14,7 @@ import typer
 from lda_conj.cli.printing import note
 
 _MISTAKES = (ValueError, TypeError, OSError, ImportError, MemoryError)
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
@@ -59,7 +59,7 @@ def _talking_to_user() -> Iterator[None]:
         raise typer.Exit(1) from None
     except KeyboardInterrupt:
         note("Interrupted.")
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)

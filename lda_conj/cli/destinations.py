@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 
-def check_folder(folder: Path, names: Iterable[str], overwrite: bool) -> None:
+def check_folder(folder: Path, names: Iterable[str], overwrite: bool, source: str | Path = "") -> None:
     """Refuse a folder in which the files `names` cannot be written, or exist already. Nothing is created."""
     for name in names:
-        check_file(folder / name, overwrite)
+        check_file(folder / name, overwrite, source)
 
 
-def check_file(path: Path, overwrite: bool) -> None:
-    """Refuse a file that cannot be written, or exists already. Nothing is created."""
+def check_file(path: Path, overwrite: bool, source: str | Path = "") -> None:
+    """Refuse a file that cannot be written, exists already, or is the input `source`. Nothing is created."""
     target = path.expanduser().resolve()
     try:
         tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
@@ -20,5 +20,13 @@ def check_file(path: Path, overwrite: bool) -> None:
         raise OSError(f"Cannot write in {path.parent} ({error.strerror}); choose another place.") from None
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder; give the name of a file.")
+    if is_same(source, target):
+        raise FileExistsError(f"{path} is the input, which the results would destroy; choose another --out.")
     if target.exists() and not overwrite:
         raise FileExistsError(f"{path} already exists; choose another --out, or add --overwrite to replace it.")
+
+
+def is_same(one: str | Path, other: Path) -> bool:
+    """Tell whether two paths lead to one existing file."""
+    paths = Path(one).expanduser(), other.expanduser()
+    return all(path.is_file() for path in paths) and paths[0].samefile(paths[1])

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from typer import Argument, Option
+from typer import Option
 
 Number = TypeVar("Number", int, float)
 
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model.lda, or the folder that holds it.")]
+OutFile = Annotated[Path, Option("--out", "-o", metavar="FILE", help="The file to write.")]
 OutFolder = Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folder for the results.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace results that are already there.")]
+Private = Annotated[bool, Option("--private", help="Keep excerpts, ids and metadata out of the report.")]
 Topics = Annotated[int, Option("--topics", "-k", metavar="K", help="The number of topics.")]
 Sweeps = Annotated[int, Option("--sweeps", metavar="N", help="Passes over the corpus, burn-in included.")]
 Seed = Annotated[int, Option("--seed", metavar="S", help="One seed gives one result, on any number of threads.")]

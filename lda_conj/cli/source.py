@@ -1,5 +1,6 @@
 """The CORPUS argument with every option of `Corpus.read`. A command takes them all as one parameter of type Source."""
 
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -64,5 +65,6 @@ class Source(RawSource):
 
 
 def _word_list(text: str) -> str | list[str]:
-    """A comma makes a list of words. Anything else is for the library: a file, a language or "none"."""
-    return [word.strip() for word in text.split(",") if word.strip()] if "," in text else text
+    """Split words at commas. The library reads the rest: a file, a language code, "auto" or "none"."""
+    is_name = len(text) == 2 or text in ("auto", "none", "english") or Path(text).suffix or os.sep in text
+    return text if os.path.isfile(text) or (is_name and "," not in text) else text.replace(",", " ").split()

@@ -1,0 +1,85 @@
+"""Dividing documents, by a column of their metadata, into few enough groups for one chart."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+MAX_GROUPS = 250
+_MAX_CATEGORIES = 40  # This and the next two bound only the columns that are chosen automatically.
+_MAX_COLUMNS = 6
+_MIN_MEAN_SIZE = 5
+
+
+class Grouping(NamedTuple):
+    """`codes` gives each document's group, or -1. `positions` places the groups on an axis, if they have one."""
+
+    name: str
+    codes: np.ndarray
+    levels: list[str]
+    positions: list[float] | None
+
+
+def groupings(metadata: pd.DataFrame, eligible: np.ndarray, by: Sequence[Hashable] | None = None) -> list[Grouping]:
+    """Group the `eligible` documents by each column in `by`, or else by the columns that form a few sizeable groups."""
+    if by is None:
+        found = (_grouping(column, eligible, bin_numbers=False) for _, column in metadata.items())
+        return [grouping for grouping in found if _is_telling(grouping)][:_MAX_COLUMNS]
+    chosen = []
+    for name in by:
+        if name not in metadata:
+            there = f"choose from {', '.join(map(repr, metadata))}" if metadata.shape[1] else "the corpus has none"
+            raise ValueError(f"There is no metadata column {name!r}; {there}.")
+        chosen.append(_grouping(metadata[name], eligible, bin_numbers=True))
+        if not 0 < (n_groups := len(chosen[-1].levels)) <= MAX_GROUPS:
+            raise ValueError(f"Column {name!r} has {n_groups:,} values; choose one that has from 1 to {MAX_GROUPS}.")
+    return chosen
+
+
+def _is_telling(grouping: Grouping) -> bool:
+    most = min(MAX_GROUPS if grouping.positions else _MAX_CATEGORIES, (grouping.codes >= 0).sum() / _MIN_MEAN_SIZE)
+    return 2 <= len(grouping.levels) <= most
+
+
+def _grouping(column: pd.Series, eligible: np.ndarray, bin_numbers: bool) -> Grouping:
+    text = column.astype("string").str.strip()
+    present = eligible & (text != "").fillna(False).to_numpy(bool)
+    # A file's numbers and dates may have been read as text, and its categories may be any objects.
+    codes, levels = pd.factorize(text[present], sort=True)
+    positions = None
+    if len(levels) > 3:
+        most = min(MAX_GROUPS, max(10, present.sum() // _MIN_MEAN_SIZE))
+        if levels.str.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]\d\d?)?").all():
+            merged, levels, positions = _numbers(levels.astype(float).to_numpy(), codes, most if bin_numbers else None)
+            codes = merged[codes]
+        elif levels.str.match(r"(?:1[7-9]|2[01])\d\d-\d\d").all() and (dates := _dates(levels)).notna().all():
+            merged, levels, positions = _periods(dates, min(most, 100))
+            codes = merged[codes]
+    every = np.full(len(column), -1)
+    every[present] = codes
+    return Grouping(str(column.name), every, list(levels), positions)
+
+
+def _numbers(values: np.ndarray, codes: np.ndarray, most: int | None) -> tuple[np.ndarray, list[str], list[float]]:
+    """Keep each value apart, or if there are more than `most`, cut them at the documents' deciles."""
+    if most is None or len(values) <= most:
+        distinct, merged = np.unique(values, return_inverse=True)
+        return merged, [f"{value:.10g}" for value in distinct.tolist()], distinct.tolist()
+    starts = np.unique(np.quantile(values[codes], np.arange(10) / 10, method="lower"))
+    merged = np.searchsorted(starts, values, side="right") - 1
+    ranges = [f"{start:.6g} to {values[merged == group].max():.6g}" for group, start in enumerate(starts)]
+    return merged, ranges, list(range(len(starts)))
+
+
+def _dates(texts: pd.Index) -> pd.DatetimeIndex:
+    return pd.to_datetime(texts.str.slice(0, 10), format="ISO8601", errors="coerce")
+
+
+def _periods(dates: pd.DatetimeIndex, most: int) -> tuple[np.ndarray, list[str], list[float]]:
+    """Use days, months, quarters or years: the finest of which there are at most `most`."""
+    for unit in "DMQY":
+        merged, periods = pd.factorize(dates.to_period(unit), sort=True)
+        if len(periods) <= most:
+            break
+    return merged, [str(period) for period in periods], [period.ordinal for period in periods]

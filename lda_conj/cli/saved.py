@@ -1,0 +1,53 @@
+"""The MODEL argument, and the corpus that `fit` left beside the model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from lda_conj.cli.printing import note
+
+if TYPE_CHECKING:
+    from lda_conj.model import LDA
+
+MODEL, CORPUS = "model.lda", "corpus.ldc"
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A model on disk, for the commands that need no documents."""
+
+    model: Annotated[Path, Argument(metavar="MODEL", help=f"A {MODEL}, or the folder that holds it.")]
+
+    @property
+    def file(self) -> Path:
+        path = self.model.expanduser()
+        file = path / MODEL if path.is_dir() else path
+        if not file.is_file():
+            raise FileNotFoundError(f"There is no model {file}; give the {MODEL} that lda-conj fit wrote.")
+        return file
+
+    def load(self) -> "LDA":
+        from lda_conj.model import LDA
+
+        return LDA.load(self.file)
+
+
+@dataclass(frozen=True)
+class SavedModel(ModelFile):
+    """A model with the texts and metadata that its file leaves out."""
+
+    corpus: Annotated[
+        Path | None, Option(metavar="FILE", help=f"The model's {CORPUS}, if it does not lie beside the model.")
+    ] = None
+
+    def load(self) -> "LDA":
+        from lda_conj.corpus import Corpus
+        from lda_conj.model import LDA
+
+        beside = self.file.with_name(CORPUS)
+        if self.corpus is None and not beside.is_file():
+            note(f"There is no {CORPUS} beside the model, so texts and metadata are left out; --corpus names one.")
+            return super().load()
+        return LDA.load(self.file, corpus=Corpus.load(self.corpus or beside))

@@ -1,0 +1,187 @@
+"""What the report shows, as the plain record that its page reads. Nothing else of the corpus enters the file."""
+
+import tempfile
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lda_conj.analysis.documents import Chunks, best_documents, group_prevalence
+from lda_conj.analysis.groupings import Grouping, groupings
+from lda_conj.analysis.ranking import largest, rank_words
+from lda_conj.analysis.topic_map import topic_map
+from lda_conj.model.tables import Tables
+from lda_conj.output.report.excerpts import excerpt, marked_text
+
+Record = dict[str, Any]
+
+_WEIGHTS = [step / 10 for step in range(11)]  # The stops of the relevance slider.
+_N_BARS = 20
+_LEVEL = 0.95
+_N_SEARCHABLE = 20_000
+_MARKING_BUDGET = 1_000_000  # Characters to analyse for all the excerpts; Korean takes seconds over so many.
+_SCORES = {  # column: label, format, meaning
+    "share": ("of all tokens", "{:.1%}", "The topic's share of the corpus."),
+    "n_documents": ("documents", "{:,}", "Documents with at least one token in this topic, in the last sweep."),
+    "coherence": ("coherence", "{:.2f}", "NPMI of the top 10 words, from -1 to 1. Below 0, they seldom meet."),
+    "exclusivity": ("exclusivity", "{:.2f}", "From 0 to 1: how far the top 10 words belong to this topic alone."),
+    "effective_words": ("effective words", "{:,.0f}", "How many equally likely words would be as varied."),
+}
+_TRACES = {
+    "log_likelihood": "Log-likelihood per token",
+    "topics_per_document": "Topics in a document",
+    "alpha_sum": "Sum of alpha",
+    "eta": "Eta",
+}
+
+
+def report_data(model: Tables, by: Sequence[Hashable] | None, n_examples: int, private: bool) -> Record:
+    """Gather the record. A private one has the topics' top words, and nothing of any document."""
+    shares = model._token_shares()
+    groups, examples = _documents(model, by, n_examples) if model.has_tokens and not private else ([], {})
+    steps = [rank_words(model.topic_word_, shares, _N_BARS, "relevance", weight).words for weight in _WEIGHTS]
+    rankings = np.stack(steps, axis=1)
+    words, position = _word_index(model, rankings, 0 if private else _N_SEARCHABLE)
+    places = topic_map(model.topic_word_, shares)
+
+    shown = [np.unique(ranking) for ranking in rankings]
+    sizes = [len(ids) for ids in shown]
+    cells = model._cells(np.repeat(np.arange(len(shown)), sizes), np.concatenate(shown), _LEVEL)
+    bars = np.column_stack([cells[name] for name in ("probability", "low", "high", "count")])
+    topics = [
+        {
+            "name": model.topic_names_[k],
+            "top": [model.vocabulary_[word] for word in rankings[k, -1, :10]],
+            "share": shares[k],
+            "circle": _short(np.r_[places.centres[k], places.radii[k]]),
+            "neighbours": places.neighbours[k].tolist(),
+            "words": [[word, *bar] for word, bar in zip(position[shown[k]].tolist(), _short(own), strict=True)],
+            "rankings": np.searchsorted(shown[k], rankings[k]).tolist(),
+            "examples": examples.get(k, []),
+        }
+        for k, own in enumerate(np.split(bars, np.cumsum(sizes)[:-1]))
+    ]
+    record = {"topics": topics, "words": words, "weights": _WEIGHTS, "groupings": groups}
+    return record | {"scores": _scores(model), **_traces(model)}
+
+
+def trace_table(model: Tables) -> pd.DataFrame:
+    """Return the history by sweep, under headings for readers, without what never changed, such as a fixed prior."""
+    history = model.history_.set_index("sweep")
+    history["log_likelihood"] /= model.topic_word_counts_.sum()
+    shown = [column for column in _TRACES if column == "log_likelihood" or history[column].nunique() > 1]
+    return history[shown].rename(columns=_TRACES)
+
+
+def _word_index(model: Tables, ranked: np.ndarray, n_frequent: int) -> tuple[Record, np.ndarray]:
+    """List the ranked and the most frequent words with their main topics. Also return each word's place in the list."""
+    totals = model.mean_topic_word_counts_.sum(axis=0, dtype=np.float64)
+    order = np.argsort(-totals, kind="stable")
+    listed = order[(np.arange(len(order)) < n_frequent) | np.isin(order, ranked)]
+    position = np.full(len(totals), -1)
+    position[listed] = np.arange(len(listed))
+
+    counts = model.mean_topic_word_counts_[:, listed]
+    main = (counts > 0) & (counts >= np.minimum(np.maximum(0.01 * totals[listed], 0.5), counts.max(axis=0)))
+    topics: list[list[Any]] = [[] for _ in listed]
+    for topic, word, count in zip(*(axis.tolist() for axis in main.nonzero()), _short(counts[main], 3), strict=True):
+        topics[word].append([topic, count])
+    text = [model.vocabulary_[word] for word in listed.tolist()]
+    return {"text": text, "total": totals[listed].round().astype(int).tolist(), "topics": topics}, position
+
+
+def _documents(model: Tables, by: Sequence[Hashable] | None, n: int) -> tuple[list[Record], dict[int, list[Record]]]:
+    """Return the topics' shares by group, and each topic's example documents."""
+    filled = model.corpus_.lengths > 0
+    columns = groupings(model.corpus_.metadata, filled, by)
+    if not columns and not n:
+        return [], {}
+    with _kept_on_disk(model.iter_doc_topic()) as chunks:
+        groups = [_prevalence(chunks(), grouping, len(model.alpha_)) for grouping in columns]
+        return groups, _examples(model, chunks, columns, n) if n else {}
+
+
+@contextmanager
+def _kept_on_disk(chunks: Chunks) -> Iterator[Callable[[], Chunks]]:
+    """Yield a function that replays `chunks`: inferring them again is slow, and they may not fit in memory."""
+    with tempfile.TemporaryFile() as file:
+        spans = []
+        for span, rows in chunks:
+            spans.append(span)
+            np.save(file, rows.astype(np.float32))
+
+        def replay() -> Chunks:
+            file.seek(0)
+            return ((span, np.load(file).astype(np.float64)) for span in spans)
+
+        yield replay
+
+
+def _prevalence(chunks: Chunks, grouping: Grouping, n_topics: int) -> Record:
+    share, low, high, sizes = group_prevalence(chunks, grouping.codes, len(grouping.levels), n_topics, _LEVEL)
+    record = {"name": grouping.name, "levels": grouping.levels, "positions": grouping.positions}
+    numbers = {"share": share.T, "low": low.T, "high": high.T, "mean": sizes @ share / sizes.sum()}
+    return record | {"sizes": sizes.tolist()} | {name: _short(values, 3) for name, values in numbers.items()}
+
+
+def _examples(model: Tables, chunks: Callable[[], Chunks], columns: list[Grouping], n: int) -> dict[int, list[Record]]:
+    corpus, assignments = model.corpus_, model.assignments_
+    candidates, _ = best_documents(chunks(), corpus.lengths > 0, 10 * n)
+    chosen = [_distinct(model, row.tolist(), n) for row in candidates]
+    wanted = np.unique(np.concatenate(chosen))
+    mixes = {
+        document: [[k, round(shares[k], 3)] for k in largest(shares, 3).tolist() if shares[k] >= 0.05]
+        for span, rows in chunks()
+        for document in wanted[(span.start <= wanted) & (wanted < span.stop)].tolist()
+        for shares in [rows[document - span.start]]
+    }
+    limit = max(1000, _MARKING_BUDGET // len(wanted))
+    marked = cache(lambda document: marked_text(corpus, assignments, document, limit))
+
+    def example(document: int, topic: int) -> Record:
+        groups = [f"{name}: {levels[codes[document]]}" for name, codes, levels, _ in columns if codes[document] >= 0]
+        caption = " · ".join([f"Document {corpus.ids[document]}", *groups, f"{corpus.lengths[document]:,} tokens"])
+        return {"caption": caption, "shares": mixes[document], "pieces": excerpt(*marked(document), topic)}
+
+    return {topic: [example(document, topic) for document in documents] for topic, documents in enumerate(chosen)}
+
+
+def _distinct(model: Tables, documents: list[int], n: int) -> list[int]:
+    """Return the first `n` documents that do not repeat an earlier one, as reposts and quoting replies do."""
+    words, offsets = model.corpus_.words, model.corpus_.offsets
+    kept: dict[int, set[int]] = {}
+    for document in documents:
+        bag = set(words[offsets[document] : offsets[document + 1]][:5000].tolist())
+        if all(len(bag & other) < 0.7 * max(len(bag), len(other)) for other in kept.values()):
+            kept[document] = bag
+        if len(kept) == n:
+            break
+    return list(kept)
+
+
+def _scores(model: Tables) -> list[Record]:
+    table = model.diagnostics().assign(share=model._token_shares())
+    if model.has_tokens and model.corpus_.ordered and len(model.vocabulary_) > 1:
+        table["coherence"] = model.coherence("npmi")
+    return [
+        {"name": label, "meaning": meaning, "values": table[column].fillna(0).map(pattern.format).tolist()}
+        for column, (label, pattern, meaning) in _SCORES.items()
+        if column in table
+    ]
+
+
+def _traces(model: Tables) -> Record:
+    table = trace_table(model)
+    table = table.iloc[np.linspace(0, len(table) - 1, min(len(table), 400)).round().astype(int)]
+    traces = [{"name": name, "values": _short(values.to_numpy(), 6)} for name, values in table.items()]
+    return {"sweeps": table.index.tolist(), "traces": traces}
+
+
+def _short(values: np.ndarray, digits: int = 4) -> list[Any]:
+    """Round to significant digits, which makes the file a third of the size."""
+    values = np.asarray(values, np.float64)
+    scale = 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(values).clip(1e-12, 10.0 ** (digits - 1)))))
+    return ((values * scale).round() / scale).tolist()
