@@ -74,7 +74,9 @@ def _guess_text_column(frame: pd.DataFrame) -> Any:
     likely = [name for name in worded if name_key(name) in TEXT_NAMES or _is_prose(samples[name])]
     candidates = [name for name in frame if name_key(name) == "text"] or likely or list(frame)
     if len(candidates) != 1:
-        candidates = likely or [name for name in worded if not name_key(name).endswith("id")]
+        candidates = likely or [
+            name for name in worded if _is_varied(samples[name]) and not name_key(name).endswith("id")
+        ]
     if len(candidates) != 1:
         raise ValueError(f"It is not plain which column holds the text; {_choices(frame, 'text')}")
     logging.getLogger("lda_conj").info("Reading the text from the column %r.", candidates[0])
@@ -87,10 +89,13 @@ def _sample(column: pd.Series) -> list[str]:
     return texts[:: 1 + len(texts) // 200]
 
 
+def _is_varied(sample: list[str]) -> bool:
+    """Unlike the values of a category, texts seldom repeat."""
+    return 4 * len(set(sample)) > len(sample)
+
+
 def _is_prose(sample: list[str]) -> bool:
-    """Prose has several words to a cell, and unlike a category it seldom repeats."""
-    distinct = set(sample)
-    return 4 * len(distinct) > len(sample) and sum(len(_WORD.findall(text)) for text in distinct) >= 3 * len(distinct)
+    return _is_varied(sample) and sum(len(_WORD.findall(text)) for text in set(sample)) >= 3 * len(set(sample))
 
 
 def _choices(frame: pd.DataFrame, role: str) -> str:

@@ -243,4 +243,4 @@ def _checked_arrays(words: Any, offsets: Any, n_words: int) -> tuple[np.ndarray,
     for word in (words.min(), words.max()) if len(words) else ():
         if not 0 <= word < n_words:
             raise ValueError(f"Word id {word} is out of range for a vocabulary of {n_words:,} words; ids start at 0.")
-    return np.require(words, np.int32, "CA"), np.require(offsets, np.int64, "CA")
+    return np.require(words, np.int32, ["C", "A"]), np.require(offsets, np.int64, ["C", "A"])

@@ -1,6 +1,7 @@
 """The demo corpora. Their text comes from installed packages, or is generated."""
 
 import re
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,7 +20,7 @@ _SHORTEST_PARAGRAPH = 10  # Fewer words make a heading, a greeting or a row of a
 
 def load(name: str) -> Table | Corpus:
     """Return the demo that "demo:NAME" stands for."""
-    makers = {"bars": _bars, "lee": _lee, "sotu": _sotu}
+    makers: dict[str, Callable[[], Table | Corpus]] = {"bars": _bars, "lee": _lee, "sotu": _sotu}
     if name not in makers:
         raise ValueError(f"There is no demo:{name}; choose from {', '.join(f'demo:{known}' for known in makers)}.")
     return makers[name]()

@@ -29,30 +29,37 @@ def delimited_records(path: Path, encoding: str, text_column: str | None) -> Ite
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     with open_text(path, encoding) as file:
         sample = list(islice(file, 10 * _SAMPLE_ROWS))
-    delimiter = _find_delimiter(sample, text_column)
+    declared = re.fullmatch(r'"?sep=(.)"?\n', "".join(sample[:1]))  # Excel's way to name the delimiter.
+    delimiter = declared[1] if declared else _find_delimiter(sample, text_column)
     quoting: Any = csv.QUOTE_MINIMAL
     if delimiter == "\t" and not _quotes_are_balanced(path, encoding):
         quoting = csv.QUOTE_NONE  # Many programs write TSV without quoting, so a quote is just a character.
     with open_text(path, encoding) as file:
-        reader = csv.reader(file, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
+        lines = chain(["\n"], islice(file, 1, None)) if declared else file
+        reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
         yield from _records(_numbered(reader, path), path, text_column)
 
 
 def excel_records(path: Path, sheet: str | int | None, text_column: str | None) -> Iterator[Record]:
-    """Yield the rows under the header of one sheet: the one named, or the first that has any."""
+    """Yield the rows under the header of one sheet: the one named, or else the longest that has the text column."""
     try:
         with pd.ExcelFile(path) as book:
             names = book.sheet_names
             if sheet is not None and sheet not in names and sheet not in range(len(names)):
                 raise ValueError(f"it has no sheet {sheet!r}, only {', '.join(map(repr, names))}")
-            for name in names if sheet is None else [sheet]:
-                if rows := book.parse(name, header=None, dtype=object, na_filter=False).to_numpy().tolist():
-                    break
+            frames = pd.read_excel(book, None if sheet is None else [sheet], header=None, dtype=object, na_filter=False)
     except (ValueError, LookupError, SyntaxError, zipfile.BadZipFile, pd.errors.OptionError) as error:
         raise ValueError(f"{path} cannot be read as an Excel workbook: {error}") from error
-    if sheet is None and len(names) > 1:
-        logging.getLogger("lda_conj").info("Reading the sheet %r; choose another with --sheet.", name)
-    yield from _records(enumerate(rows, 1), path, text_column)
+    sheets = {name: frame.to_numpy().tolist() for name, frame in frames.items()}
+    named = [
+        name
+        for name, rows in sheets.items()
+        if text_column and any(_is_named(row, text_column) for row in rows[:_MAX_TITLE_ROWS])
+    ]
+    chosen = max(named or sheets, key=lambda name: len(sheets[name]))
+    if len(sheets) > 1:
+        logging.getLogger("lda_conj").info("Reading the sheet %r; choose another with --sheet.", chosen)
+    yield from _records(enumerate(sheets[chosen], 1), path, text_column)
 
 
 def _numbered(reader: Any, path: Path) -> Iterator[tuple[int, Row]]:
@@ -108,11 +115,13 @@ def _find_header(rows: list[Row], text_column: str | None) -> int | None:
     filled = [i for i, row in enumerate(rows) if _n_filled(row)][:_MAX_TITLE_ROWS]
     widths = {i: _n_filled(rows[i][1:]) + 1 for i in filled}  # The column of row labels may have no name.
     wider = [i for i in filled if all(widths[i] > widths[above] for above in filled if above < i)]
-    named = [i for i in (wider if text_column is None else filled) if _is_named(rows[i], text_column)]
-    wordy = [i for i in wider if not any(_NUMBER.fullmatch(str(cell)) for cell in rows[i])]
-    after_title = [i for i in wordy if all(widths[above] <= 2 for above in filled if above < i)]
+    set_off = [i for i in filled if i and (not _n_filled(rows[i - 1]) or str(rows[i - 1][0]).startswith("#"))]
+    # Further down, a guess such as "comment" may be an answer, unless something sets it off from a title.
+    named = [i for i in (filled if text_column else sorted(wider + set_off)) if _is_named(rows[i], text_column)]
+    wordy = [i for i in wider[1:] if not any(_NUMBER.fullmatch(str(cell)) for cell in rows[i])]
+    after_title = [i for i in wordy if all(widths[above] <= 1 + (i in set_off) for above in filled if above < i)]
     several = [i for i in wider if widths[i] > 1]
-    return next(chain((i for i in named if widths[i] > 1), named, reversed(after_title[1:]), several, filled), None)
+    return next(chain((i for i in named if widths[i] > 1), named, reversed(after_title), several, filled), None)
 
 
 def _find_delimiter(lines: list[str], text_column: str | None) -> str:

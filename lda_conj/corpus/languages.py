@@ -13,13 +13,6 @@ from lda_conj.corpus.texts import Texts
 _SAMPLE_TEXTS = 200
 _SAMPLE_CHARACTERS = 40_000
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_NAMES = {"english": "en", "korean": "ko", "german": "de", "french": "fr", "spanish": "es", "kr": "ko"}
-
-
-def language_code(language: str | None) -> str | None:
-    """Return "pt" for "pt-BR" or "PT", and None for "auto"."""
-    code = regex.split("[-_]", str(language or "auto").lower())[0]
-    return None if code == "auto" else _NAMES.get(code, code)
 
 
 def choose_language(language: str | None, texts: Texts) -> str:

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 from lda_conj.corpus import korean
-from lda_conj.corpus.languages import choose_language, language_code
+from lda_conj.corpus.languages import choose_language
 from lda_conj.corpus.phrases import Pairs, join_spans
 from lda_conj.corpus.splitting import Span, fold, split_texts, word_spans
-from lda_conj.corpus.stop_lists import read_stop_words, stop_list
+from lda_conj.corpus.stop_lists import language_code, read_stop_words, stop_list
 from lda_conj.corpus.texts import BLOCK_BYTES, Texts
 from lda_conj.corpus.tokens import Tokens, blocks, number_tokens, remap
 from lda_conj.support.progress import progress_bar
@@ -51,8 +51,9 @@ class Preparation:
             # Korean text quotes English often, and no Korean word can be mistaken for an English one.
             codes = ["ko", "en"] if language == "ko" else [language]
             stop_words = [word for code in codes for word in stop_list(code, keep_negations=keep_negations)]
-        stops = read_stop_words(stop_words, keep_negations) + read_stop_words(extra_stop_words, keep_negations)
-        name = tokenizer and getattr(tokenizer, "__qualname__", type(tokenizer).__name__)
+        stops = read_stop_words(stop_words, keep_negations)
+        stops += read_stop_words(extra_stop_words, keep_negations, is_extra=True)
+        name = None if tokenizer is None else getattr(tokenizer, "__qualname__", type(tokenizer).__name__)
         return cls(language, frozenset(map(fold, stops)), tokenizer=tokenizer, tokenizer_name=name)
 
     @classmethod

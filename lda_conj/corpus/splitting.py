@@ -25,10 +25,11 @@ _MAILBOX = "[A-Za-z0-9._+-]"
 _NOT_PROSE = "|".join(
     [
         r"<(?:script|style)[^<>]*>[^<]*</(?:script|style)>",
-        r"</?[A-Za-z][A-Za-z0-9:]*(?:[ \t\r\n]+[A-Za-z:-]+=[^<>]*)?[ \t]*/?>",  # a tag; "x <y and z> 2" is none
+        r"</?[A-Za-z][A-Za-z0-9:]*(?:[ \t\r\n]+[A-Za-z:-]+=[^<>]*)?[ \t/]*>",  # a tag; "x <y and z> 2" is none
         r"<!(?:--|DOCTYPE|doctype)[^<>]*>",
         r"(?:(?:[Hh]ttps?|HTTPS?|ftp)://|www\.|WWW\.)[!#-&(-;=?-~]+",
         r"(?:^|[ \n])(?:M[!-`]{60}|[A-Za-z0-9+/]{60,})",  # a line of uuencoded data, or of Base64
+        r"\x1b\[[0-9;]*[A-Za-z]|_x000[ADad]_",  # a terminal's colour code, or Excel's spelling of a line break
         r"data:[a-z]+/[a-z+]+;base64,[A-Za-z0-9+/]+",
         rf"{_MAILBOX}+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
     ]
@@ -43,6 +44,7 @@ _TIDY = str.maketrans("’ʼ´", "'''", _INVISIBLE + "\ufe0e\ufe0f")
 _WORTH_KEEPING = regex.compile(r"\p{L}.*[\p{L}\p{M}\p{Nd}]|\p{Nd}\p{L}|[\p{Han}\p{Hangul}]")
 _NUMBER_WITH_SUFFIX = re.compile(r"\d+(?:st|nd|rd|th|s)")
 _ENGLISH_CLITICS = re.compile(r"(?:'(?:s|d|m|re|ve|ll))+$")
+_NEGATIVES = {"cannot", "cant", "couldnt", "didnt", "doesnt", "dont", "havent", "isnt", "wasnt", "wont", "wouldnt"}
 _ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|un|(?:a|da|de|ne|su|que|co)ll|quest)'")
 _ASCII_PIECES = bytes(
     ord(chr(byte).lower()) if byte < 128 and (chr(byte).isalnum() or chr(byte) == "'") else 32 if byte < 128 else byte
@@ -81,7 +83,7 @@ def split_texts(batches: Iterable[list[str]], language: str) -> Tokens:
         numbers = np.fromiter(map(piece_numbering.__getitem__, distinct), np.int64, len(distinct))
         for new in np.flatnonzero(numbers >= len(piece_offsets) - 1).tolist():
             piece = distinct[new]
-            if piece.isalpha() and piece.isascii() and 1 < len(piece) <= MAX_WORD_LENGTH and piece != "cannot":
+            if piece.isalpha() and piece.isascii() and 1 < len(piece) <= MAX_WORD_LENGTH and piece not in _NEGATIVES:
                 piece_words.append(numbering[piece])
             elif not piece.isdecimal():
                 piece_words.extend([numbering[word] for run in _WORD.findall(piece) if (word := _word(run, language))])
@@ -110,7 +112,7 @@ def _word(run: str, language: str) -> str:
     if language == "en":
         word = _ENGLISH_CLITICS.sub("", word) if len(word) <= MAX_WORD_LENGTH else ""
         # The rest of "don't" or "won't" is an auxiliary verb, so the negation is all that it says.
-        word = "not" if word.endswith("n't") or word == "cannot" else word
+        word = "not" if word.endswith("n't") or word in _NEGATIVES else word
     elif language in ("fr", "it"):
         word = _ELISION.sub("", word)
     keep = len(word) <= MAX_WORD_LENGTH and _WORTH_KEEPING.search(word) and not _NUMBER_WITH_SUFFIX.fullmatch(word)

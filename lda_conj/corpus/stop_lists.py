@@ -13,6 +13,13 @@ from lda_conj.corpus.opening import open_text
 
 _FOLDER = Path(__file__).with_name("stop_words")
 LANGUAGES = tuple(sorted(path.stem for path in _FOLDER.glob("*.txt")))
+_NAMES = {"english": "en", "french": "fr", "german": "de", "korean": "ko", "kr": "ko", "spanish": "es"}
+
+
+def language_code(language: str | None) -> str | None:
+    """Return "pt" for "pt-BR" or "PT", and None for "auto"."""
+    code = re.split("[-_]", str(language or "auto").lower())[0]
+    return None if code == "auto" else _NAMES.get(code, code)
 
 
 def stop_list(language: str = "en", *, keep_negations: bool = False) -> list[str]:
@@ -26,12 +33,13 @@ def stop_list(language: str = "en", *, keep_negations: bool = False) -> list[str
     return sorted(words.split() + ([] if keep_negations else negations.split()))
 
 
-def read_stop_words(source: Any, keep_negations: bool) -> list[str]:
-    """Return the stop words that a user gave as a list, a file, a language code or nothing."""
+def read_stop_words(source: Any, keep_negations: bool, *, is_extra: bool = False) -> list[str]:
+    """Return the stop words that a user gave as a list, a file, a language code or nothing. An extra may be a word."""
     if source is None or source is False or (isinstance(source, str) and source == "none"):
         return []
-    if isinstance(source, str) and re.fullmatch("[a-z]{2}|english", source):
-        return stop_list(source[:2], keep_negations=keep_negations)
+    if isinstance(source, str) and source.isalpha() and not os.path.exists(source):
+        code = _NAMES.get(source, source)
+        return stop_list(code, keep_negations=keep_negations) if code in LANGUAGES or not is_extra else [source]
     if isinstance(source, str | os.PathLike):
         if not (path := Path(source).expanduser()).is_file():
             raise FileNotFoundError(f"There is no file of stop words {path}; give a file, or a list of words.")

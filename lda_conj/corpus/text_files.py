@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import compress
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from lda_conj.corpus.opening import open_text
 from lda_conj.corpus.texts import BLOCK_BYTES, Texts
 
 _INTEGER = r"0|-?[1-9][0-9]{0,14}"
-_DECIMAL = rf"(?:-0|{_INTEGER})(?:\.[0-9]+)?"
+_DECIMAL = rf"(?:-0|{_INTEGER})(?:\.[0-9]+)?(?:[eE][-+][0-9]+)?"
 
 
 def read_table(
@@ -36,7 +37,7 @@ def read_table(
     if format == "parquet":
         return split_table(_parquet_frames(path), text_column, id_column)
     if format in ("json", "jsonl"):
-        table = split_table(_frames(_json_records(path, encoding, format), path), text_column, id_column)
+        table = split_table(_frames(_json_records(path, encoding), path), text_column, id_column)
     else:
         is_excel = format == "excel"
         records = (
@@ -74,13 +75,12 @@ def _frames(records: Iterable[Record], path: Path) -> Iterator[pd.DataFrame]:
         raise ValueError(f"There are no documents in {path}; it needs a row for each, under a header if it is a table.")
 
 
-def _json_records(path: Path, encoding: str, format: str) -> Iterator[Record]:
+def _json_records(path: Path, encoding: str) -> Iterator[Record]:
     """Yield the objects of a JSON list, or of a file that has one on each line. A bare string is a text."""
     with open_text(path, encoding) as file:
-        for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
-            is_list = format == "json" and line.lstrip().startswith("[")
+        filled = ((number, line) for number, line in enumerate(file, 1) if line.strip())
+        for position, (number, line) in enumerate(filled):
+            is_list = position == 0 and line.lstrip().startswith("[")
             try:
                 parsed = json.loads(line + file.read() if is_list else line.rstrip())
             except (json.JSONDecodeError, RecursionError) as error:
@@ -138,7 +138,8 @@ def _typed(table: Table, parse_numbers: bool) -> Table:
 
 
 def _column(cells: pd.Series, parse_numbers: bool, is_id: bool) -> pd.Series:
-    column = pd.Series([(cell.strip() or None) if type(cell) is str else cell for cell in cells], cells.index, object)
+    tidy = [(normalize("NFC", cell.strip()) or None) if type(cell) is str else cell for cell in cells.tolist()]
+    column = pd.Series(tidy, cells.index, object)
     values = column.dropna()
     if parse_numbers and len(values):
         strings = values.astype("string[pyarrow]")

@@ -1,0 +1,231 @@
+"""Files of text and of counts, as people save them."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import logging
+import lzma
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import mmwrite
+from scipy.sparse import coo_matrix
+
+from lda_conj.corpus import Corpus
+
+HEADER = ["id", "year", "body"]
+ROWS = [
+    ["007", 2020, 'Red buses, "blue" trams;\nlate trains'],
+    ["008", 2021, ""],
+    ["010", 2021, "NA"],
+    ["011", 2022, "null"],
+]
+WORDS = [["red", "buses", "blue", "trams", "late", "trains"], [], ["na"], ["null"]]
+FRAME = pd.DataFrame(ROWS, columns=HEADER)
+COUNTS = np.array([[1, 0, 3, 0], [0, 0, 0, 0], [2, 1, 0, 4]])
+
+
+def delimited(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return text.getvalue()
+
+
+def words(corpus):
+    return [corpus.tokens(d) for d in range(len(corpus))]
+
+
+def assert_is_the_clean_table(corpus):
+    assert words(corpus) == WORDS
+    assert list(corpus.texts) == FRAME["body"].tolist()
+    assert corpus.ids.tolist() == FRAME["id"].tolist()
+    assert corpus.metadata.to_numpy().tolist() == [row[:2] for row in ROWS]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+CLEAN = delimited([HEADER, *ROWS])
+JSON_LINES = FRAME.to_json(orient="records", lines=True)
+SAVED_FORMS = {
+    "clean.csv": CLEAN,
+    "semicolons.csv": delimited([HEADER, *ROWS], delimiter=";"),
+    "tabs.csv": delimited([HEADER, *ROWS], delimiter="\t"),
+    "tabs.tsv": delimited([HEADER, *ROWS], delimiter="\t"),
+    "declared.csv": "sep=;\n" + delimited([HEADER, *ROWS], delimiter=";"),
+    "WINDOWS.CSV": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "blank_rows.csv": delimited([[], HEADER, ROWS[0], [], ["", "", ""], *ROWS[1:], ["", "", ""], []]),
+    "title.csv": "Survey, second wave\n\n" + CLEAN,
+    "padded_title.csv": "Survey;;\nExported;2024;\n" + delimited([HEADER, *ROWS], delimiter=";"),
+    "header.csv": delimited([["ID ", " Year", " BODY "], *ROWS]),
+    "trailing_delimiter.csv": delimited([[*row, ""] for row in [HEADER, *ROWS]]),
+    "packed.csv.GZ": gzip.compress(CLEAN.encode()),
+    "packed.tsv.bz2": bz2.compress(delimited([HEADER, *ROWS], delimiter="\t").encode()),
+    "packed.jsonl.xz": lzma.compress(JSON_LINES.encode()),
+    "spaced.jsonl": "\ufeff" + JSON_LINES.replace("\n", "\r\n\r\n"),
+    "list.json": json.dumps(FRAME.to_dict("records"), indent=1),
+    "table.parquet": FRAME.to_parquet(),
+}
+
+
+@pytest.mark.parametrize("text_column", [None, "Body"])
+@pytest.mark.parametrize("name", SAVED_FORMS)
+def test_each_way_of_saving_gives_the_same_corpus(write, name, text_column):
+    assert_is_the_clean_table(Corpus.read(write(name, SAVED_FORMS[name]), text_column=text_column))
+
+
+def test_a_workbook_with_notes_and_a_title(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"notes": ["read this first"]}).to_excel(book, sheet_name="Notes", index=False)
+        pd.DataFrame([["Survey", "", ""], [""] * 3, HEADER, *ROWS]).to_excel(
+            book, sheet_name="Data", index=False, header=False
+        )
+    path = (tmp_path / "book.xlsx").rename(tmp_path / "BOOK.XLSX")
+    assert_is_the_clean_table(Corpus.read(path))
+    assert words(Corpus.read(path, sheet="Notes")) == [["read", "first"]]
+    with pytest.raises(ValueError, match="no sheet 'Other', only 'Notes', 'Data'"):
+        Corpus.read(path, sheet="Other")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("lines.txt", "red, bus\r\n\r\nblue; tram\r\n"),
+        ("one.csv", "text\nred, bus\n\nblue; tram\n"),
+        ("question.csv", 'What would you change?\nred, bus\n""\nblue tram\n\n'),
+        ("titled.csv", "Survey\n\ncomment\nred bus\n\nblue tram\n"),
+        ("no_key.csv", "text,extra\nred bus,\n,\nblue tram,yes\n"),
+        ("indexed.csv", ",text\n0,red bus\n1,\n2,blue tram\n"),
+        ("unquoted.tsv", 'n\ttext\n1\t"red" bus\n2\t\n3\t"blue tram\n'),
+        ("absent.jsonl", '{"text": "red bus"}\n{"n": 1}\n{"text": "blue tram"}\n'),
+    ],
+)
+def test_a_blank_answer_keeps_its_row(write, name, content):
+    assert words(Corpus.read(write(name, content))) == [["red", "bus"], [], ["blue", "tram"]]
+
+
+def test_the_text_column_is_announced_or_asked_for(write, caplog):
+    with caplog.at_level(logging.INFO, "lda_conj"):
+        Corpus.read(write("a.csv", "name,Q7\nAnn Lee,the bus is late\nBo Kim,more trees in parks\n"))
+    assert "'Q7'" in caplog.text
+    two = write("b.csv", "pros,cons\nthe bus is cheap,the bus is late\n")
+    for text_column in (None, "other"):
+        with pytest.raises(ValueError, match="'pros', 'cons' with --text-column"):
+            Corpus.read(two, text_column=text_column)
+
+
+def test_another_encoding_is_asked_for_and_then_read(write):
+    path = write("a.csv", "text\ncafé crème\n".encode("cp1252"))
+    with pytest.raises(ValueError, match=r"--encoding.*cp949.*cp1252"):
+        Corpus.read(path)
+    assert words(Corpus.read(path, encoding="cp1252")) == [["café", "crème"]]
+
+
+def test_a_long_table_keeps_its_order_and_long_cells(write):
+    rows = [[d, "bus " * (50_000 if d % 10 == 0 else d)] for d in range(200)]
+    corpus = Corpus.read(write("long.csv", delimited([["n", "text"], *rows])), max_df=1.0)
+    assert corpus.lengths.tolist() == [len(text) // 4 for _, text in rows]
+    assert corpus.metadata["n"].tolist() == corpus.ids.tolist() == list(range(200))
+
+
+def test_a_folder_has_a_document_in_each_file(write, tmp_path):
+    for name, content in {"a/10.TXT": "red\nbus", "a/2.txt": "", "b/1.txt.gz": gzip.compress(b"tram")}.items():
+        write(name, content)
+    write(".DS_Store", b"\xff")
+    write("picture.png", b"\xff")
+    corpus = Corpus.read(tmp_path)
+    assert words(corpus) == [[], ["red", "bus"], ["tram"]]
+    assert corpus.ids.tolist() == ["a/2.txt", "a/10.TXT", "b/1.txt.gz"]
+    assert corpus.metadata["folder"].tolist() == ["a", "a", "b"]
+
+
+def test_several_files_make_one_corpus(write, tmp_path):
+    paths = [write("1.csv", delimited([HEADER, *ROWS[:3]])), write("2.jsonl", JSON_LINES.splitlines()[3])]
+    for corpus in (Corpus.read(paths), Corpus.read(tmp_path)):
+        assert words(corpus) == WORDS
+        assert corpus.ids.tolist() == FRAME["id"].tolist()
+        assert [name[-3:] for name in corpus.metadata["file"]] == ["csv", "csv", "csv", "onl"]
+    for d, path in enumerate(paths):
+        Corpus.read(path).save(tmp_path / f"{d}.ldc")
+    assert words(Corpus.read([tmp_path / "0.ldc", tmp_path / "1.ldc"])) == WORDS
+
+
+def test_a_file_can_be_read_like_an_earlier_corpus(write):
+    earlier = Corpus.from_texts(["red trams", "null"], extra_stop_words=["late"])
+    corpus = Corpus.read(write("new.csv", CLEAN), like=earlier)
+    assert words(corpus) == [["red", "trams"], [], [], ["null"]]
+    assert corpus.n_unknown.tolist() == [3, 0, 1, 0]
+    assert corpus.ids.tolist() == FRAME["id"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "vocabulary", "content"),
+    [
+        ("news.dat", "vocab.txt", "2 2:3 0:1\n0\n3 0:2 1:1 3:4\n"),
+        ("docword.news.txt.gz", "vocab.news.txt", gzip.compress(b"3\n4\n5\n1 1 1\n1 3 3\n3 1 2\n3 2 1\n3 4 4\n")),
+        ("news.mtx", "news.vocab", COUNTS),
+        ("words_by_documents.mm", "vocab.txt", COUNTS.T * 1.0),
+    ],
+    ids=["ldac", "uci", "mm", "transposed"],
+)
+def test_counts_are_read_with_the_words_beside_them(write, name, vocabulary, content):
+    if isinstance(content, np.ndarray):
+        mmwrite(buffer := io.BytesIO(), coo_matrix(content))
+        content = buffer.getvalue()
+    path = write(name, content)
+    with pytest.raises(FileNotFoundError, match="--vocabulary"):
+        Corpus.read(path)
+    write(vocabulary, "null\r\nbus\r\nthe\r\ntram\r\n")
+    for corpus in (Corpus.read(path), Corpus.read(path.parent)):
+        assert np.array_equal(corpus.to_matrix().toarray(), COUNTS)
+        assert corpus.vocabulary == ["null", "bus", "the", "tram"]
+    with pytest.raises(ValueError, match="already split into words, so leave out min_df"):
+        Corpus.read(path, min_df=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", 'n,text\n1,"two\nlines"\n2,bus, tram\n', "line 4: 3 cells"),
+        ("a.csv", "who,said\nann,red bus\nbo,bus, tram\n", "line 3: 3 cells"),
+        ("a.csv", "n,text\n1,bus\ntram\n2,train\n", "line 3: 1 cell"),
+        ("a.csv", 'n,text\n1,bus\n2,"open\n3,tram\n', "line 3"),
+        ("a.csv", "1,the bus is late\n2,the tram is full\n", "not a header"),
+        ("a.csv", "n,text\n", "no documents"),
+        ("a.jsonl", '{"text": "bus"}\n\n{"text": \n', "line 3"),
+        ("a.jsonl", '{"text": "bus"}\n7\n', "line 2"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cannot be read"),
+        ("a.xlsx", "text", "cannot be read as an Excel"),
+        ("a.parquet", "text", "cannot be read as Parquet"),
+        ("a.pdf", "%PDF", "save its text"),
+        ("a.ldac", "1 0:1\n2 0:1\n", "line 2"),
+        ("a.ldac", "1 0:1\n1 2:1\n", "id 2 in document 1 is out of range"),
+        ("a.ldac", "1 0:99999999999\n", "limit"),
+        ("docword.a.txt", "2\n2\n2\n1 1 1\n\n3 1 1\n", "line 6"),
+        ("docword.a.txt", "2\n2\n3\n1 1 1\n", "3 entries, but 1"),
+        ("docword.a.txt", "999999999999\n2\n1\n1 1 1\n", "limit"),
+        ("docword.a.txt", "400000000\n2\n1\n1 1 1\n", "claims 400,000,000 documents"),
+        ("a.mtx", "%%MatrixMarket matrix coordinate real general\n%\n1 2 1\n1 1 0.5\n", "TF-IDF"),
+        ("a.mtx", "%%MatrixMarket matrix coordinate real general\n%\n1 2 1\n1 x 1\n", "line 4"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 25 else "",
+)
+def test_a_faulty_file_is_refused_with_its_cause(write, name, content, message):
+    with pytest.raises((ValueError, OSError), match=message):
+        Corpus.read(write(name, content), vocabulary=["bus", "tram"])
+
+
+def test_a_path_with_nothing_to_read_is_named(tmp_path):
+    for path, message in [(tmp_path / "gone.csv", "no file or folder"), (tmp_path, "no documents"), ("demo:x", "lee")]:
+        with pytest.raises((ValueError, OSError), match=message):
+            Corpus.read(path)

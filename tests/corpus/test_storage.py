@@ -1,0 +1,71 @@
+"""The corpus file."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from lda_conj.corpus import Corpus, storage
+
+FORMAT_1 = Path(__file__).with_name("format_1.ldc")
+
+
+def test_everything_comes_back(tmp_path):
+    metadata = pd.DataFrame(
+        {
+            "day": pd.to_datetime(["2024-01-01", None, "2024-02-01"]),
+            "kind": pd.Categorical(list("xyx")),
+            "age": pd.array([1, None, 3], "Int64"),
+        }
+    )
+    corpus = Corpus.from_texts(["café\0 bus", "", "the bus"], metadata=metadata, ids=["007", "b", "c"])
+    corpus.save(tmp_path / "any.name")
+    loaded = Corpus.read(tmp_path / "any.name")
+    pd.testing.assert_frame_equal(loaded.metadata, metadata)
+    for name in ("words", "offsets", "vocabulary", "ids", "texts"):
+        assert list(getattr(loaded, name)) == list(getattr(corpus, name))
+    assert (loaded.preparation, loaded.summary, loaded.ordered) == (corpus.preparation, corpus.summary, True)
+    assert loaded.words.flags.aligned and not loaded.words.flags.owndata
+
+
+def test_awkward_metadata_is_kept_as_text(tmp_path):
+    metadata = {"mixed": [1, "a"], "nested": [{"a": 1}, None], 3: [2**70, 1]}
+    Corpus.from_tokens([[], []], metadata=metadata).save(tmp_path / "corpus.ldc")
+    assert Corpus.load(tmp_path / "corpus.ldc").metadata.iloc[0].tolist() == ["1", "{'a': 1}", str(2**70)]
+
+
+def test_format_1_still_opens():
+    corpus = Corpus.load(FORMAT_1)
+    assert [corpus.tokens(d) for d in range(3)] == [["red", "bus"], [], ["café", "bus"]]
+    assert list(corpus.texts) == ["The red bus", "", "Café bus"]
+    assert (corpus.ids.tolist(), corpus.metadata["year"].tolist()) == (["01", "02", "03"], [2020, 2021, 2022])
+    assert corpus.preparation.stop_words == {"the"}
+
+
+def test_any_damage_is_refused(tmp_path):
+    whole = FORMAT_1.read_bytes()
+    for position in [*range(0, len(whole), 23), *range(len(whole) - 12, len(whole))]:
+        for damaged in (whole[:position], whole[:position] + bytes([whole[position] ^ 1]) + whole[position + 1 :]):
+            (tmp_path / "corpus.ldc").write_bytes(damaged)
+            with pytest.raises(ValueError, match="damaged"):
+                Corpus.read(tmp_path / "corpus.ldc")
+
+
+def test_a_newer_format_is_refused(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "FORMAT", storage.FORMAT + 1)
+        Corpus.from_tokens([["bus"]]).save(tmp_path / "corpus.ldc")
+    with pytest.raises(ValueError, match="newer lda-conj"):
+        Corpus.load(tmp_path / "corpus.ldc")
+
+
+def test_an_interrupted_save_leaves_the_old_file(tmp_path, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    Corpus.from_tokens([["old"]]).save(tmp_path / "corpus.ldc")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(storage, "_checksum", interrupt)
+        Corpus.from_tokens([["new"]]).save(tmp_path / "corpus.ldc")
+    assert [path.name for path in tmp_path.iterdir()] == ["corpus.ldc"]
+    assert Corpus.read(tmp_path).vocabulary == ["old"]
