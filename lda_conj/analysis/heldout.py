@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lda_conj.analysis.documents import Chunks
 from lda_conj.sampling.draws import uniform
 from lda_conj.sampling.inference import bag_key, infer_in_chunks
 from lda_conj.support.compiled import kernel
@@ -53,10 +54,14 @@ def completion_log_likelihood(
     observed, scored = split_documents(words, offsets)
     if not len(scored.words):
         raise ValueError("No document has two words that the model knows, so there is nothing to score; give others.")
+    chunks = infer_in_chunks(*observed, word_topic, alpha, seed=seed, n_threads=n_threads, n_sweeps=n_sweeps)
+    return mean_log_probability(scored, chunks, word_topic)
+
+
+def mean_log_probability(scored: Half, chunks: Chunks, word_topic: np.ndarray) -> float:
+    """Score one half of the documents, given the topic shares that were inferred from the other."""
     total = 0.0
-    for span, shares in infer_in_chunks(
-        *observed, word_topic, alpha, seed=seed, n_threads=n_threads, n_sweeps=n_sweeps
-    ):
+    for span, shares in chunks:
         total += _log_probability(scored.words, scored.offsets[span.start : span.stop + 1], shares, word_topic)
     return total / len(scored.words)
 

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from lda_conj.model.fitted import Fitted
 
 from lda_conj.analysis.ranking import top_words
+from lda_conj.model.fitted import Fitted
 from lda_conj.model.frames import at_least
 from lda_conj.support.files import PathLike
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from lda_conj.model.fitted import Fitted
 from sklearn.base import TransformerMixin
 
 from lda_conj.analysis.coherence import WHOLE_DOCUMENT, WINDOWS, coherence, measure_named
@@ -15,6 +14,7 @@ from lda_conj.analysis.diagnostics import document_diagnostics, word_diagnostics
 from lda_conj.analysis.heldout import completion_log_likelihood
 from lda_conj.analysis.ranking import top_words
 from lda_conj.corpus import Corpus, as_corpus, encode
+from lda_conj.model.fitted import Fitted
 from lda_conj.model.frames import at_least, share_columns, shares_frame, topic_frame
 from lda_conj.sampling.inference import infer_in_chunks
 from lda_conj.support.threads import thread_count

@@ -93,7 +93,10 @@ def read_state(path: PathLike) -> State:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
             alpha, eta = _read_priors(file)
             table = _read_tokens(file)
-        return State(_corpus_of(table), table["topic"].to_numpy(), alpha, eta)
+        corpus, topics = _corpus_of(table), table["topic"].to_numpy()
+        if not 0 <= topics.min() <= topics.max() < len(alpha):
+            raise ValueError("a token has a topic that the line #alpha lacks")
+        return State(corpus, topics, alpha, eta)
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         cause = str(error).partition("\n")[0][:200].rstrip(".")
         raise ValueError(
