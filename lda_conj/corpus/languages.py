@@ -36,7 +36,7 @@ def _sample(texts: Texts) -> str:
     filled = (texts.offsets[1:] > texts.offsets[:-1]).nonzero()[0]
     chosen = filled[:: 1 + len(filled) // _SAMPLE_TEXTS]
     length = _SAMPLE_CHARACTERS // max(1, len(chosen))
-    return unicodedata.normalize("NFC", " ".join(_middle(prose(texts[d][:100_000]), length) for d in chosen))
+    return unicodedata.normalize("NFC", " ".join(_middle(prose(texts[d][: 10 * length]), length) for d in chosen))
 
 
 def _middle(text: str, length: int) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from lda_conj.corpus import korean
 from lda_conj.corpus.languages import choose_language
 from lda_conj.corpus.phrases import Pairs, join_spans
@@ -100,15 +102,17 @@ class Preparation:
                 f"This text must be split by the custom tokenizer {self.tokenizer_name}, and files hold no code; "
                 "pass Corpus.from_texts(texts, like=model, tokenizer=...), or lists of words."
             )
+        parts, firsts = (texts, np.arange(len(texts) + 1)) if self.tokenizer else texts.in_parts()
         is_slow = self.language == "ko" or texts.offsets[-1] - texts.offsets[0] > 25 * BLOCK_BYTES
-        with progress_bar("Reading words", len(texts), progress if is_slow else False) as advance:
-            if self.tokenizer:
-                return number_tokens(_reporting(map(self._custom_words, texts), lambda _: advance(1)))
-            if self.language == "ko":
-                return number_tokens(_reporting(korean.noun_lists(texts), lambda _: advance(1)))
-            stream = iter(texts)
-            batches = (list(islice(stream, last - first)) for first, last in blocks(texts.offsets, BLOCK_BYTES))
-            return split_texts(_reporting(batches, lambda batch: advance(len(batch))), self.language)
+        with progress_bar("Reading words", len(parts), progress if is_slow else False) as advance:
+            if self.tokenizer or self.language == "ko":
+                lists = map(self._custom_words, parts) if self.tokenizer else korean.noun_lists(parts)
+                tokens = number_tokens(_reporting(lists, lambda _: advance(1)))
+            else:
+                stream = iter(parts)
+                batches = (list(islice(stream, last - first)) for first, last in blocks(parts.offsets, BLOCK_BYTES))
+                tokens = split_texts(_reporting(batches, lambda batch: advance(len(batch))), self.language)
+        return tokens._replace(offsets=tokens.offsets[firsts])
 
     def without_stop_words(self, tokens: Tokens) -> Tokens:
         """Drop the stop words from what `split` returned."""

@@ -9,6 +9,8 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +20,7 @@ import regex
 from lda_conj.corpus.tokens import Tokens, gather, new_numbering, offsets_of
 
 Span = tuple[int, int, str]
+Cut = tuple[np.ndarray, np.ndarray, list[str]]
 MAX_WORD_LENGTH = 50
 
 # Written in the syntax that Python and Arrow's RE2 share.
@@ -78,8 +81,7 @@ def split_texts(batches: Iterable[list[str]], language: str) -> Tokens:
     # The words of piece p are piece_words[piece_offsets[p]:piece_offsets[p + 1]].
     piece_words, piece_offsets = array("i"), array("q", [0])
     words, lengths = array("i"), array("q")
-    for texts in batches:
-        pieces, offsets, distinct = _cut(texts)
+    for pieces, offsets, distinct in _cut_ahead(batches):
         numbers = np.fromiter(map(piece_numbering.__getitem__, distinct), np.int64, len(distinct))
         for new in np.flatnonzero(numbers >= len(piece_offsets) - 1).tolist():
             piece = distinct[new]
@@ -96,7 +98,14 @@ def split_texts(batches: Iterable[list[str]], language: str) -> Tokens:
     return Tokens(np.frombuffer(words, np.int32), offsets_of(np.frombuffer(lengths, np.int64)), list(numbering))
 
 
-def _cut(texts: list[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
+def _cut_ahead(batches: Iterable[list[str]]) -> Iterator[Cut]:
+    """Arrow releases the GIL, so a second thread cuts the next batch while this one's pieces are looked up."""
+    with ThreadPoolExecutor(1) as helper:
+        jobs = (helper.submit(_cut, texts) for texts in batches)
+        yield from (job.result() for job, _ in pairwise(chain(jobs, [None])) if job is not None)
+
+
+def _cut(texts: list[str]) -> Cut:
     """Cut texts at ASCII punctuation and spaces. Return piece numbers, their offsets by text, and the pieces."""
     column = pa.array(map(_decode_entities, texts), pa.large_string(), size=len(texts))
     _, bounds, data = pc.replace_substring_regex(column, _NOT_PROSE, " ").buffers()

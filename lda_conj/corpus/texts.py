@@ -15,6 +15,7 @@ from lda_conj.corpus.tokens import blocks
 
 IN_MEMORY_BYTES = 1 << 23
 BLOCK_BYTES = 1 << 21
+PART_BYTES = 1 << 16
 MAX_TEXT_BYTES = 1 << 30
 
 
@@ -31,7 +32,7 @@ class Texts(Sequence[str]):
         if isinstance(texts, cls):
             return texts
         offsets = array("q", [0])
-        with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
+        with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, buffering=BLOCK_BYTES) as spool:
             for d, text in enumerate(texts):
                 encoded = (text if isinstance(text, str) else _cell_text(text, d)).encode(errors="replace")
                 if len(encoded) > MAX_TEXT_BYTES:
@@ -71,6 +72,16 @@ class Texts(Sequence[str]):
             bounds = self.offsets[first : last + 1].tolist()
             yield from map(self.data.__getitem__, map(slice, bounds, bounds[1:]))
             release(self.data)
+
+    def in_parts(self) -> tuple["Texts", np.ndarray]:
+        """Cut long texts at line breaks, or else spaces. Return the parts, and where each text begins among them."""
+        cuts = []
+        for d in np.flatnonzero(np.diff(self.offsets) > 2 * PART_BYTES):
+            for start in range(self.offsets[d] + PART_BYTES, self.offsets[d + 1] - PART_BYTES, PART_BYTES):
+                found = (self.data.find(gap, start, start + PART_BYTES) for gap in (b"\n", b" "))
+                cuts += [cut for cut in found if cut >= 0][:1]
+        offsets = np.insert(self.offsets, np.searchsorted(self.offsets, cuts), cuts)
+        return Texts(self.data, offsets), np.arange(len(self.offsets)) + np.searchsorted(cuts, self.offsets)
 
     def count_blanks_and_duplicates(self) -> tuple[int, int]:
         """Return how many texts are blank, and how many others repeat an earlier text."""

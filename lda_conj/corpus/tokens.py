@@ -11,7 +11,7 @@ import numpy as np
 MAX_TOKENS = 2**32 - 1
 MAX_DOCUMENTS = 500_000_000
 MAX_WORDS = 50_000_000
-BLOCK = 1 << 20
+BLOCK = 1 << 18
 
 
 class Tokens(NamedTuple):

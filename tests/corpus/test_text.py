@@ -195,6 +195,6 @@ def test_streamed_text_is_not_held_in_memory():
 
 
 def test_one_document_may_be_longer_than_a_batch():
-    corpus = Corpus.from_texts(["", "red bus, " * 600_000, "bus"])
-    assert corpus.lengths.tolist() == [0, 1_200_000, 1]
+    corpus = Corpus.from_texts(["", "red büs, " * 600_000, "", "a tram\n" * 50_000, "bus"])
+    assert corpus.lengths.tolist() == [0, 1_200_000, 0, 50_000, 1]
     assert corpus.preparation.spans("-" * 200_000 + "bus")[0][0] == 200_000
