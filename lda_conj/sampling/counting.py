@@ -1,0 +1,125 @@
+"""Sorting and counting tokens, with no temporary arrays as long as the corpus."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from lda_conj.sampling.draws import stream_key
+from lda_conj.support.compiled import kernel
+
+Words = NDArray[np.int32]
+Topics = NDArray[np.uint16]
+
+
+def read_only(array: NDArray, dtype: type) -> NDArray:
+    """Return a plain read-only view, so that memory-mapped and ordinary arrays share one compiled kernel."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def offsets_of(lengths: NDArray[np.integer]) -> NDArray[np.int64]:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def as_table(counts: NDArray, topics: NDArray, offsets: NDArray[np.int64], n_topics: int) -> csr_array:
+    """Wrap rows of entries, keeping their order. There are never more entries than an int32 can count."""
+    parts = (array.astype(np.int32, copy=False) for array in (counts, topics, offsets))
+    return csr_array(tuple(parts), shape=(len(offsets) - 1, n_topics))
+
+
+def random_topics(words: Words, seed: int, n_topics: int, homes: NDArray[np.int32]) -> Topics:
+    """Start each token in its word's home topic if it has one, else at random."""
+    topics = np.empty(len(words), np.uint16)
+    _fill_random(read_only(words, np.int32), seed, n_topics, homes, topics)
+    return topics
+
+
+def count_by_document(offsets: NDArray[np.integer], topics: Topics, n_topics: int) -> csr_array:
+    """Count the topics in each run of tokens between `offsets`. Entries come in order of first appearance."""
+    room = np.minimum(np.diff(offsets), n_topics).sum()
+    found, counts, ends = np.empty(room + 1, np.int32), np.empty(room, np.int32), np.zeros(len(offsets), np.int64)
+    tally = np.zeros(n_topics, np.int32)
+    _count_runs(read_only(offsets, np.int64), read_only(topics, np.uint16), tally, found, counts, ends)
+    return as_table(counts[: ends[-1]], found[: ends[-1]], ends, n_topics)
+
+
+def count_by_word(words: Words, topics: Topics, n_words: int, n_topics: int) -> csr_array:
+    """Count the topics of each word. Entries come in order of topic."""
+    offsets, grouped = np.zeros(n_words + 2, np.int64), np.empty(len(topics), np.uint16)
+    _group_by_word(read_only(words, np.int32), read_only(topics, np.uint16), offsets, grouped)
+    return count_by_document(offsets[:-1], grouped, n_topics).tocsc().tocsr()
+
+
+def sort_tokens(
+    words: Words, offsets: NDArray[np.int64], group_sizes: NDArray, word_parts: NDArray, n_parts: int, weave: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Order tokens by their group of consecutive documents, then by their word's part; each such pair is a cell.
+
+    Within a cell the order stays, except that it is cut into `weave` strands which take turns.
+    Returns each token's new place, and where each cell starts.
+    """
+    cuts, places = np.zeros(len(group_sizes) * n_parts + 1, np.int32), np.empty(len(words), np.int32)
+    first_cells = np.repeat(np.arange(len(group_sizes)) * n_parts, group_sizes)
+    _place_tokens(
+        read_only(words, np.int32), read_only(offsets, np.int64), first_cells, word_parts, weave, cuts, places
+    )
+    return places, cuts
+
+
+@kernel
+def _fill_random(words: Words, seed: int, n_topics: int, homes: NDArray, topics: Topics) -> None:
+    key = stream_key(seed, -1)
+    for i in range(len(words)):
+        home = homes[words[i]]
+        topics[i] = home if home >= 0 else (stream_key(key, i) & 0xFFFFFFFF) * n_topics >> 32
+
+
+@kernel
+def _count_runs(
+    offsets: NDArray, topics: Topics, tally: NDArray, found: NDArray, counts: NDArray, ends: NDArray
+) -> None:
+    end = 0
+    for run in range(len(offsets) - 1):
+        for i in range(offsets[run], offsets[run + 1]):
+            found[end] = topics[i]
+            end += tally[topics[i]] == 0
+            tally[topics[i]] += 1
+        for entry in range(ends[run], end):
+            counts[entry], tally[found[entry]] = tally[found[entry]], 0
+        ends[run + 1] = end
+
+
+@kernel
+def _group_by_word(words: Words, topics: Topics, offsets: NDArray, grouped: Topics) -> None:
+    for i in range(len(words)):
+        offsets[words[i] + 2] += 1
+    for word in range(2, len(offsets)):
+        offsets[word] += offsets[word - 1]
+    for i in range(len(words)):  # Each word's cursor ends at the next word's start.
+        grouped[offsets[words[i] + 1]] = topics[i]
+        offsets[words[i] + 1] += 1
+
+
+@kernel
+def _place_tokens(
+    words: Words,
+    offsets: NDArray,
+    first_cells: NDArray,
+    word_parts: NDArray,
+    weave: int,
+    cuts: NDArray,
+    places: NDArray,
+) -> None:
+    for doc in range(len(first_cells)):
+        for i in range(offsets[doc], offsets[doc + 1]):
+            cell = first_cells[doc] + word_parts[words[i]]
+            places[i] = cuts[cell + 1]
+            cuts[cell + 1] += 1
+    for cell in range(1, len(cuts)):
+        cuts[cell] += cuts[cell - 1]
+    for doc in range(len(first_cells)):
+        for i in range(offsets[doc], offsets[doc + 1]):
+            cell = first_cells[doc] + word_parts[words[i]]
+            rank, strand = places[i], (cuts[cell + 1] - cuts[cell]) // weave
+            places[i] = cuts[cell] + (rank % strand * weave + rank // strand if rank < strand * weave else rank)

@@ -1,0 +1,130 @@
+"""The Gibbs step over full rows of counts, for up to a few hundred topics (Griffiths and Steyvers, 2004).
+
+One token's step is a long chain of dependent instructions. So `FLIGHT` tokens from far-apart documents are removed,
+drawn and put back together, and their chains overlap. In exact mode, and at a block's end, tokens go one by one.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import float32, int16, int32, int64
+from numpy.typing import NDArray
+
+from lda_conj.sampling.draws import uniform, uniforms
+from lda_conj.sampling.rounds import Rounds, claim, finish
+from lda_conj.sampling.search import SQUARE, pick_column, pick_columns, pick_place, pick_places
+from lda_conj.sampling.vectors import LANES, at, load, splat, store, to_float, where
+from lda_conj.support.compiled import inline, kernel
+
+FLIGHT = 16
+
+
+class Tables(NamedTuple):
+    """Tokens in block order, and their counts in rows that are padded with zeros to whole vectors."""
+
+    cuts: NDArray[np.int32]  # Where each block starts.
+    words: NDArray[np.int32]
+    docs: NDArray[np.int32]
+    topics: NDArray[np.uint16]
+    word_topic: NDArray[Any]
+    doc_topic: NDArray[Any]
+    n_topics: int
+    exact: bool
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory."""
+
+    inverse: NDArray[np.float32]  # 1 / (n_k + V eta)
+    sums: NDArray[np.float32]  # FLIGHT rows.
+
+
+@inline
+def _weights(word_counts: Any, doc_counts: Any, alpha: Any, eta: float, inverse: Any) -> Any:
+    """Return (n_dk + alpha_k) (n_wk + eta) / (n_k + V eta) for eight topics."""
+    return (to_float(load(doc_counts)) + alpha) * inverse * (to_float(load(word_counts)) + eta)
+
+
+@inline
+def _inverse(totals: Any, eta_sum: float) -> Any:
+    return splat(float32(1)) / (to_float(totals) + eta_sum)
+
+
+@inline
+def _rows(view: Any, i: int) -> tuple[Any, Any]:
+    words, docs, _, word_topic, doc_topic, width = view
+    return at(word_topic, words[i] * width), at(doc_topic, docs[i] * width)
+
+
+@inline
+def _count(view: Any, i: int, step: int, totals: Any) -> None:
+    topic, (word_counts, doc_counts) = int64(view[2][i]), _rows(view, i)
+    word_counts[topic] += int16(step)  # A wider step would turn float32 into float64.
+    doc_counts[topic] += int16(step)
+    totals[topic] += step
+
+
+@kernel
+def sample_dense(rounds: Rounds, tables: Tables, scratch: Scratch) -> None:
+    """Sample blocks until `rounds` has none left."""
+    width, last_topic = len(rounds.totals), tables.n_topics - 1
+    n_chunks = width // LANES
+    words, docs, topics = at(tables.words, 0), at(tables.docs, 0), at(tables.topics, 0)
+    word_topic, doc_topic = at(tables.word_topic, 0), at(tables.doc_topic, 0)
+    alpha, eta, eta_sum = at(rounds.alpha, 0), rounds.eta, rounds.eta_sum
+    inverse, sums = at(scratch.inverse, 0), at(scratch.sums, 0)
+    view = words, docs, topics, word_topic, doc_topic, width
+    while True:
+        part, word_part, key, totals = claim(rounds)
+        if part < 0:
+            return
+        block = part * rounds.n_parts + word_part
+        start, stop = int64(tables.cuts[block]), int64(tables.cuts[block + 1])
+        alone = start if tables.exact else stop - (stop - start) % FLIGHT
+
+        # Divisions are dear, and large totals hardly move, so the inverses are renewed less often as all grow.
+        smallest = totals[0]
+        for topic in range(tables.n_topics):
+            smallest = min(smallest, totals[topic])
+        period, due = min(max(int64(smallest + eta_sum) >> 7, 1), 16), 0
+
+        for first in range(start, alone, FLIGHT):
+            for j in range(FLIGHT):
+                _count(view, first + j, int64(-1), totals)
+            if due == 0:
+                due = period
+                for c in range(n_chunks):
+                    store(at(inverse, c * LANES), _inverse(load(at(totals, c * LANES)), eta_sum))
+            due -= 1
+            for j in range(0, FLIGHT, 2):  # Two tokens share the loads of alpha and the inverses.
+                (word_a, doc_a), (word_b, doc_b) = _rows(view, first + j), _rows(view, first + j + 1)
+                out = at(sums, (j & -LANES) * width + (j & LANES - 1) * LANES)
+                mass_a = mass_b = splat(float32(0))
+                for c in range(n_chunks):
+                    k = c * LANES
+                    prior, scale = load(at(alpha, k)), load(at(inverse, k))
+                    mass_a += _weights(at(word_a, k), at(doc_a, k), prior, eta, scale)
+                    mass_b += _weights(at(word_b, k), at(doc_b, k), prior, eta, scale)
+                    store(at(out, c * SQUARE), mass_a)
+                    store(at(out, c * SQUARE + LANES), mass_b)
+            for j in range(0, FLIGHT, LANES):
+                out, numbers = at(sums, j * width), uniforms(key, first - start + j)
+                columns, targets, _ = pick_columns(at(out, (n_chunks - 1) * SQUARE), numbers, splat(float32(0)))
+                drawn = pick_places(out, splat(int32(n_chunks)), columns, targets)
+                store(at(topics, first + j), where(drawn <= last_topic, drawn, splat(int32(last_topic))))
+            for j in range(FLIGHT):
+                _count(view, first + j, int64(1), totals)
+
+        for i in range(alone, stop):
+            _count(view, i, int64(-1), totals)
+            word_a, doc_a = _rows(view, i)
+            mass_a = splat(float32(0))
+            for c in range(n_chunks):
+                k = c * LANES
+                scale = _inverse(load(at(totals, k)), eta_sum)
+                mass_a += _weights(at(word_a, k), at(doc_a, k), load(at(alpha, k)), eta, scale)
+                store(at(sums, k), mass_a)
+            column, target = pick_column(mass_a, uniform(key, i - start))
+            topics[i] = min(pick_place(sums, n_chunks, column, target) * LANES + column, last_topic)
+            _count(view, i, int64(1), totals)
+        finish(rounds)
