@@ -15,10 +15,10 @@ class Agreement(NamedTuple):
     overlap: np.ndarray  # The probability that the two have in common, which is 1 - total variation distance.
 
 
-def word_shares(topic_word_counts: np.ndarray) -> np.ndarray:
+def row_shares(counts: np.ndarray) -> np.ndarray:
     """Turn counts into shares without smoothing, under which any two empty topics would agree perfectly."""
-    totals = topic_word_counts.sum(axis=1, keepdims=True)
-    return (topic_word_counts / np.where(totals > 0, totals, 1)).astype(np.float32)
+    totals = counts.sum(axis=1, keepdims=True)
+    return (counts / np.where(totals > 0, totals, 1)).astype(np.float32)
 
 
 def match_topics(reference: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import signal, sparse, stats
 
-from lda_conj.analysis.agreement import compare_runs, match_topics, recurring_words, word_shares
+from lda_conj.analysis.agreement import compare_runs, match_topics, recurring_words, row_shares
 from lda_conj.analysis.convergence import effective_sample_size, r_hat
 from lda_conj.analysis.sparsity import length_bands, row_sparsity
 
@@ -44,8 +44,8 @@ def test_the_match_is_the_best_of_all_permutations(seed):
 
 
 def test_agreement_follows_a_topic_through_renumbering():
-    first = word_shares(np.array([[6, 4, 0, 0, 0, 0], [0, 0, 7, 3, 0, 0], [0, 0, 0, 0, 9, 1]]))
-    second = word_shares(np.array([[0, 0, 7, 3, 0, 0], [3, 0, 0, 0, 7, 0], [5, 5, 0, 0, 0, 0]]))
+    first = row_shares(np.array([[6, 4, 0, 0, 0, 0], [0, 0, 7, 3, 0, 0], [0, 0, 0, 0, 9, 1]]))
+    second = row_shares(np.array([[0, 0, 7, 3, 0, 0], [3, 0, 0, 0, 7, 0], [5, 5, 0, 0, 0, 0]]))
     match, overlap = compare_runs([first, second])
     assert match[0, 1].tolist() == [2, 0, 1] and match[1, 0].tolist() == [1, 2, 0]
     assert overlap[0, 1] == pytest.approx([0.9, 1, 0.7]) and overlap[1, 0] == pytest.approx([1, 0.7, 0.9])
@@ -55,7 +55,7 @@ def test_agreement_follows_a_topic_through_renumbering():
 
 
 def test_empty_topics_do_not_count_as_agreeing():
-    shares = word_shares(np.array([[3, 1], [0, 0]]))
+    shares = row_shares(np.array([[3, 1], [0, 0]]))
     match, overlap = compare_runs([shares, shares])
     assert overlap[0, 1].tolist() == [1, 0]
     assert recurring_words(np.array([[[0, 1], [-1, -1]]] * 2), match)[0, 1].sum(axis=1).tolist() == [2, 0]

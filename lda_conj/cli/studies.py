@@ -1,0 +1,124 @@
+"""The commands that make many fits: alpha-study, choose-k and stability."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from lda_conj.cli.destinations import check_folder
+from lda_conj.cli.options import Alpha, Eta, Jobs, Overwrite, Seed, Sweeps, Topics, numbers, prior
+from lda_conj.cli.printing import note, print_table
+from lda_conj.cli.source import Source
+
+if TYPE_CHECKING:
+    from lda_conj.studies.result import Study
+
+Repeats = Annotated[int, Option(metavar="N", help="Fits of each setting, from seeds S, S + 1, ...")]
+HeldOut = Annotated[float, Option(metavar="SHARE", help="The share of documents set aside for perplexity.")]
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where a study runs, and where its results go."""
+
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="DIR", help="The folder for the tables and the figure.")
+    ] = None
+    overwrite: Overwrite = False
+    seed: Seed = 0
+    jobs: Jobs = -1
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")] = None
+
+    def __call__(self, make: Callable[..., "Study"], kind: type["Study"], source: Source, **settings: Any) -> None:
+        """Make the study, print it and save it. Until it is complete, its finished fits are kept in the folder."""
+        unfinished = None
+        if self.out is not None:
+            unfinished = self.out.expanduser() / f".{kind.name}-unfinished"
+            check_folder(self.out, kind.file_names(), self.overwrite or unfinished.is_dir())
+        with ExitStack() as stack:
+            if self.scheduler is not None:
+                from lda_conj.sampling.cluster import connect
+
+                settings["client"] = stack.enter_context(connect(self.scheduler))
+            corpus = source.read()
+            note(corpus.summary)
+            study = make(corpus, random_state=self.seed, n_jobs=self.jobs, checkpoint=unfinished, **settings)
+        if self.out is not None and unfinished is not None:
+            study.save(self.out)
+            if study.complete:
+                shutil.rmtree(unfinished)
+            note(f"Wrote {kind.name}.csv, {kind.name}.png and more to {self.out}.")
+            if not study.complete:
+                note("Run the same command again to finish the study.")
+        print_table(study.overview)
+        typer.echo("\n" + study.wrapped_findings(min(shutil.get_terminal_size((100, 24)).columns, 120)))
+        if not study.complete:
+            raise KeyboardInterrupt
+
+
+def alpha_study(
+    source: Source,
+    run: Run,
+    topics: Topics = 20,
+    alphas: Annotated[
+        str, Option("--alphas", "--alpha", metavar="A,B,C", help="The priors per topic to try.")
+    ] = "0.01,0.03,0.1,0.3,1,3,10",
+    etas: Annotated[
+        str, Option("--etas", "--eta", metavar="A,B,C", help="The prior per word. Give several to study it too.")
+    ] = "0.01",
+    repeats: Repeats = 3,
+    sweeps: Sweeps = 500,
+    held_out: HeldOut = 0.2,
+) -> None:
+    """Show what alpha does to sparsity, and what that costs."""
+    from lda_conj import studies
+
+    grid = {"alphas": numbers(alphas, "--alphas", float), "etas": numbers(etas, "--etas", float)}
+    settings = {"n_topics": topics, "repeats": repeats, "n_sweeps": sweeps, "held_out": held_out}
+    run(studies.alpha_study, studies.AlphaStudy, source, **grid, **settings)
+
+
+def choose_k(
+    source: Source,
+    run: Run,
+    ks: Annotated[str, Option(metavar="A,B,C", help="The numbers of topics to try.")] = "5,10,20,40,80",
+    tolerance: Annotated[
+        float, Option(metavar="SHARE", help="Choose the smallest K whose perplexity is this close to the lowest.")
+    ] = 0.01,
+    repeats: Repeats = 3,
+    sweeps: Sweeps = 500,
+    held_out: HeldOut = 0.2,
+    alpha: Alpha = "auto",
+    eta: Eta = "auto",
+) -> None:
+    """Compare numbers of topics, and name the best."""
+    from lda_conj import studies
+
+    settings = {"tolerance": tolerance, "repeats": repeats, "n_sweeps": sweeps, "held_out": held_out}
+    run(studies.choose_k, studies.KStudy, source, ks=numbers(ks, "--ks", int), **settings, **_priors(alpha, eta))
+
+
+def stability(
+    source: Source,
+    run: Run,
+    topics: Topics = 20,
+    repeats: Repeats = 5,
+    sweeps: Sweeps = 1000,
+    words: Annotated[int, Option(metavar="N", help="The top words to compare.")] = 10,
+    alpha: Alpha = "auto",
+    eta: Eta = "auto",
+) -> None:
+    """Tell which topics recur from other seeds."""
+    from lda_conj import studies
+
+    settings = {"n_topics": topics, "repeats": repeats, "n_sweeps": sweeps, "n_words": words}
+    run(studies.stability, studies.Stability, source, **settings, **_priors(alpha, eta))
+
+
+def _priors(alpha: str, eta: str) -> dict[str, Any]:
+    return {"alpha": prior(alpha, "--alpha"), "eta": prior(eta, "--eta")}

@@ -1,0 +1,72 @@
+"""What the studies settle before any fit: the grid, the seeds, and the documents to fit and to hold out."""
+
+import logging
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from lda_conj.analysis.coherence import WHOLE_DOCUMENT, coherence
+from lda_conj.analysis.ranking import top_words
+from lda_conj.corpus import Corpus
+from lda_conj.corpus.tokens import gather
+from lda_conj.model import LDA
+from lda_conj.sampling.setup import checked_seed, whole_number
+from lda_conj.studies.checkpoint import Result
+from lda_conj.studies.runner import Corpora
+
+
+def grid(values: Any, name: str, kind: type) -> list[Any]:
+    """Return the distinct positive numbers of `kind` (int or float) in `values`, in rising order."""
+    listed = list(values) if np.iterable(values) else [values]
+    wanted, words = (
+        (Integral, "whole numbers, such as [10, 20]") if kind is int else (Real, "numbers, such as [0.1, 1]")
+    )
+    if not listed or not all(isinstance(value, wanted) and 0 < kind(value) < np.inf for value in listed):
+        raise ValueError(f"{name} must be one or more positive {words}, not {values!r}.")
+    return sorted(set(map(kind, listed)))
+
+
+def seeds(random_state: Any, repeats: int, least: int = 1) -> list[int]:
+    """Return a seed for each repeat. They count up from `random_state`, so the first fit is the one `LDA` makes."""
+    first = checked_seed(random_state)
+    return list(range(first, first + whole_number("repeats", repeats, least)))
+
+
+def tokens_only(corpus: Corpus, documents: np.ndarray | None = None) -> Corpus:
+    """Return `corpus`, or some of its documents, without the texts and metadata, which no worker needs to see."""
+    arrays = (corpus.words, corpus.offsets) if documents is None else gather(corpus.words, corpus.offsets, documents)
+    return Corpus(*arrays, corpus.vocabulary, ordered=corpus.ordered, preparation=corpus.preparation)
+
+
+def split(corpus: Corpus, held_out: float, seed: int) -> tuple[Corpora, np.ndarray]:
+    """Set a share of the documents aside at random. Returns "train" and "test", and the positions of the former."""
+    if not isinstance(held_out, Real) or not 0 < held_out < 1:
+        raise ValueError(f"held_out must be a share between 0 and 1, such as 0.2, not {held_out!r}.")
+    scorable = np.flatnonzero(corpus.lengths >= 2)  # Perplexity predicts one half of a document from the other.
+    if len(scorable) < 2:
+        raise ValueError("A study needs at least two documents of two or more words, one to fit and one to hold out.")
+    if not corpus.ordered:
+        logging.getLogger("lda_conj").info("The corpus has no word order, so coherence counts words in one document.")
+    size = np.clip(round(held_out * len(scorable)), 1, len(scorable) - 1)
+    test = np.sort(np.random.default_rng(seed).choice(scorable, size, replace=False))
+    train = np.setdiff1d(np.flatnonzero(corpus.lengths), test)
+    return {"train": tokens_only(corpus, train), "test": tokens_only(corpus, test)}, train
+
+
+def shuffled(corpus: Corpus, seed: int) -> Corpus:
+    """Deal the words out afresh. Document lengths and word frequencies stay, and nothing is left of any topic."""
+    words = np.random.default_rng(seed).permutation(corpus.words)
+    return Corpus(words, corpus.offsets, corpus.vocabulary, ordered=False, preparation=corpus.preparation)
+
+
+def quality(model: LDA, corpora: Corpora) -> Result:
+    """Score a fit on the held-out documents and by its coherence, and note the priors that it ended with."""
+    train = corpora["train"]
+    window = None if train.ordered else WHOLE_DOCUMENT  # `model.coherence` would say so again for every fit.
+    return {
+        "perplexity": model.perplexity(corpora["test"]),
+        "npmi": coherence(top_words(model.topic_word_), train.words, train.offsets, "npmi", window).mean(),
+        "alpha": np.mean(model.alpha_),
+        "eta": model.eta_,
+    }

@@ -1,0 +1,98 @@
+"""The alpha study in plain sentences."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from lda_conj.studies.priors import AlphaStudy
+
+
+def describe(study: "AlphaStudy") -> list[str]:
+    """Say what each prior that was varied does, what it costs, and what to use."""
+    findings = []
+    for prior in study.varied:
+        points = study.along(prior, study.summary).set_index(prior)
+        findings += _documents(study, points) if prior == "alpha" else _topics(points)
+        if len(points) > 1:
+            findings += _cost(points, prior)
+    return findings + list(_advice(study))
+
+
+def _span(values: pd.Series, pattern: str) -> str:
+    """Return the values at the two ends of the grid, as in "2.6 to 10.3"."""
+    return " to ".join(dict.fromkeys(format(value, pattern) for value in values.iloc[[0, -1]]))
+
+
+def _opening(points: pd.DataFrame) -> str:
+    values = _span(points.index.to_series(), "g")
+    return f"As {points.index.name} rises from {values}" if len(points) > 1 else f"At {points.index.name} = {values}"
+
+
+def _documents(study: "AlphaStudy", points: pd.DataFrame) -> Iterator[str]:
+    yield (
+        f"{_opening(points)}, the average document uses {_span(points.active_topics, '.1f')} of the "
+        f"{study.n_topics} topics, and its main topic holds {_span(points.top_topic_share, '.0%')} of its words."
+    )
+    if points.shuffled_active_topics.notna().all():
+        alpha = (points.shuffled_active_topics - points.active_topics).idxmax()
+        real, shuffled = points.loc[alpha, ["active_topics", "shuffled_active_topics"]]
+        yield (
+            f"The prior alone expects {_span(points.prior_active_topics, '.1f')} topics, and the same words shuffled "
+            f"give {_span(points.shuffled_active_topics, '.1f')}. "
+        ) + (
+            f"The text's own structure shows most at alpha = {alpha:g}: {real:.1f} topics against {shuffled:.1f}."
+            if real < 0.95 * shuffled
+            else "The text is hardly sparser than its shuffled words, so its sparsity is the prior's doing."
+        )
+    at_best = study.along("alpha", study.along("eta", study.by_length))
+    bands = at_best.groupby(["shortest", "longest"]).active_topics.mean()
+    if len(bands) > 1:
+        yield (
+            f"At alpha = {study.best['alpha']:g}, documents of up to {bands.index[0][1]:,} tokens use "
+            f"{bands.iloc[0]:.1f} topics, and those of {bands.index[-1][0]:,} or more use {bands.iloc[-1]:.1f}."
+        )
+
+
+def _topics(points: pd.DataFrame) -> Iterator[str]:
+    yield (
+        f"{_opening(points)}, the average topic has {_span(points.active_words, ',.0f')} words in use, which are "
+        f"worth {_span(points.effective_words, ',.0f')} equally common ones."
+    )
+
+
+def _cost(points: pd.DataFrame, prior: str) -> Iterator[str]:
+    best = points.perplexity.idxmin()
+    excess = (points.perplexity / points.perplexity[best] - 1).iloc[[0, -1]].drop(best, errors="ignore")
+    ends = " and ".join(f"{share:.1%} higher at {value:g}" for value, share in excess.items())
+    sentence = f"Held-out perplexity is lowest at {prior} = {best:g} ({points.perplexity[best]:,.1f}), {ends}."
+    if points.perplexity_sd.notna().any():
+        sentence += f" Seeds alone move it by about {(points.perplexity_sd / points.perplexity).mean():.1%}."
+    if len(excess) == 1:
+        sentence += f" The best value may lie {'below' if best == points.index[0] else 'above'} this grid."
+    yield sentence
+
+    coherent = points.npmi.idxmax()
+    sentence = f"Coherence (NPMI) is highest at {prior} = {coherent:g} ({points.npmi[coherent]:.3f})"
+    if coherent == best:
+        yield sentence + " too."
+    elif points.npmi[coherent] - points.npmi[best] < 2 * points.npmi_sd.mean():
+        yield f"{sentence}, but {points.npmi[best]:.3f} at {best:g} is within the variation between seeds."
+    else:
+        yield f"{sentence}, against {points.npmi[best]:.3f} at {best:g}."
+
+
+def _advice(study: "AlphaStudy") -> Iterator[str]:
+    if study.learned.empty:
+        return
+    learned, fixed = study.learned.mean(), study.summary.perplexity.min()
+    wording = {"alpha": f"alpha averages {learned.alpha:.2g} a topic", "eta": f"eta is {learned.eta:.2g}"}
+    gain = 1 - learned.perplexity / fixed
+    # Within half a percent, a value picked for its score on these very documents has shown no real advantage.
+    values = {prior: '"auto"' if gain > -0.005 else f"{study.best[prior]:g}" for prior in study.varied}
+    yield (
+        f"Learned from the text, {' and '.join(wording[prior] for prior in study.varied)}, with a perplexity of "
+        f"{learned.perplexity:,.1f}: {abs(gain):.1%} {'below' if gain > 0 else 'above'} the best on the grid. "
+        f"To predict new text, use {' and '.join(f'{prior}={value}' for prior, value in values.items())}."
+    )

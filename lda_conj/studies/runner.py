@@ -1,0 +1,134 @@
+"""Running the fits of a study: on threads, on any `concurrent.futures` executor, or on a Dask cluster.
+
+A model lives only as long as it takes to fit and measure it. What comes back is a few named arrays, and these
+depend on the corpus and the settings alone, never on where or when the fit ran.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from lda_conj.corpus import Corpus
+from lda_conj.model import LDA
+from lda_conj.sampling import setup
+from lda_conj.sampling.schedule import MAX_TOPICS
+from lda_conj.studies.checkpoint import Checkpoint, Result
+from lda_conj.support.files import PathLike
+from lda_conj.support.progress import progress_bar
+from lda_conj.support.threads import thread_count
+
+Corpora = dict[str, Corpus]
+
+_PATIENCE = 0.1  # Seconds. An endless wait would not notice Ctrl-C on Windows.
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One model to fit, and what to keep of it."""
+
+    settings: dict[str, Any]  # For `LDA`.
+    measure: Callable[[LDA, Corpora], Result]
+    corpus: str = "train"
+
+    def __post_init__(self) -> None:
+        """Refuse a bad value now, rather than when its turn comes an hour into the study."""
+        model = LDA(**self.settings)
+        setup.checked_alpha(model.alpha, setup.whole_number("n_topics", model.n_topics, 1, MAX_TOPICS))
+        setup.checked_eta(model.eta)
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Where and how a study runs. None of this changes its results."""
+
+    n_jobs: int | None = -1
+    executor: Executor | None = None
+    client: Any = None
+    checkpoint: PathLike | None = None
+    progress: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.executor is not None and self.client is not None:
+            raise ValueError("Give either executor or client, not both.")
+        if self.executor is not None and not isinstance(self.executor, Executor):
+            raise TypeError("executor must be a concurrent.futures executor; pass a Dask client as client=.")
+        if self.client is not None and not hasattr(self.client, "scatter"):
+            raise TypeError("client must be a dask.distributed.Client; connect with Client(address) first.")
+
+    def run(self, fits: Sequence[Fit], corpora: Corpora) -> dict[Fit, Result]:
+        """Return the results in the order of `fits`, which is also the order in which they start.
+
+        Ctrl-C stops the work, and the results are then those of the fits that had finished.
+        """
+        checkpoint = Checkpoint(self.checkpoint, corpora)
+        results = checkpoint.load(fits)
+        if waiting := [fit for fit in fits if fit not in results]:
+            with suppress(KeyboardInterrupt), progress_bar("Fits", len(fits), self.progress) as advance:
+                advance(len(results))
+                with self._submitter(corpora, len(waiting)) as submit:
+                    running = {submit(fit): fit for fit in waiting}
+                    while running:
+                        for future in wait(running, _PATIENCE, FIRST_COMPLETED).done:
+                            fit = running.pop(future)
+                            results[fit] = future.result()
+                            checkpoint.save(fit, results[fit])
+                            advance(1)
+        return {fit: results[fit] for fit in fits if fit in results}
+
+    @contextmanager
+    def _submitter(self, corpora: Corpora, n_fits: int) -> Iterator[Callable[[Fit], Future]]:
+        """Yield a function that starts a fit. Leaving the block cancels or stops those that have not finished."""
+        executor, n_threads = self.executor, 1
+        if self.client is not None:
+            executor = self.client.get_executor(pure=False)
+            [corpora] = self.client.scatter([corpora], broadcast=True, hash=False)  # Once, not with every fit.
+        elif executor is None:
+            # Separate fits never wait for one another, so a fit gets several threads only when there are spare ones.
+            n_workers = min(thread_count(self.n_jobs), n_fits)
+            executor, n_threads = ThreadPoolExecutor(n_workers), thread_count(self.n_jobs) // n_workers
+        workshop, futures = _Workshop(n_threads), []
+
+        def submit(fit: Fit) -> Future:
+            futures.append(executor.submit(partial(workshop.fit_and_measure, fit), corpora))
+            return futures[-1]
+
+        try:
+            yield submit
+        finally:
+            for future in futures:
+                future.cancel()
+            workshop.close(futures)
+            if executor is not self.executor:
+                executor.shutdown(wait=False)
+
+
+class _Workshop:
+    """Makes the models, and knows those at work in this process so that it can stop them."""
+
+    def __init__(self, n_threads: int) -> None:
+        self.n_threads = n_threads
+        self.models: set[LDA] = set()
+        self.closed = False
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return _Workshop, (self.n_threads,)  # Another process starts with an empty one.
+
+    def fit_and_measure(self, fit: Fit, corpora: Corpora) -> Result:
+        model = LDA(**fit.settings, n_jobs=self.n_threads, progress=False)
+        self.models.add(model)
+        try:
+            if self.closed:
+                raise KeyboardInterrupt
+            return fit.measure(model.fit(corpora[fit.corpus]), corpora)
+        finally:
+            self.models.remove(model)
+
+    def close(self, futures: list[Future]) -> None:
+        self.closed = True
+        while self.models:  # Again and again, since a model that has not begun to sample may miss the request.
+            for model in self.models.copy():
+                model.stop()
+            wait(futures, _PATIENCE)
