@@ -146,5 +146,5 @@ class Scores(TransformerMixin, Fitted):
         options = self._inference_options(n_sweeps)
         return infer_in_chunks(corpus.words, corpus.offsets, self._word_topic, self.alpha_, **options)
 
-    def _inference_options(self, n_sweeps: int | None) -> dict[str, Any]:
+    def _inference_options(self, n_sweeps: int | None = None) -> dict[str, Any]:
         return {"seed": self._seed, "n_threads": thread_count(self.n_jobs), "n_sweeps": n_sweeps}

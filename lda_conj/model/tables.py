@@ -14,6 +14,7 @@ from lda_conj.conjugacy.tables import credible_interval
 from lda_conj.corpus import encode
 from lda_conj.model.frames import at_least, document_frame, grouped, shares_frame, topic_frame, without_clashes
 from lda_conj.model.scores import Scores
+from lda_conj.sampling.inference import infer_topics
 
 
 class Tables(Scores):
@@ -115,13 +116,16 @@ class Tables(Scores):
         if isinstance(document, Integral):
             if not 0 <= int(document) < len(eligible):
                 raise ValueError(f"There is no document {document}; they are numbered from 0 to {len(eligible) - 1}.")
-            query = self.corpus_.subset([document])
-            eligible[document] = False
+            words, offsets = self.corpus_.words, self.corpus_.offsets[document : int(document) + 2]
+            start, eligible[document] = self._state.assignments, False  # This gives its row of doc_topic_.
         else:
-            query = encode([document], self.vocabulary_, self.preparation_)
-        if not query.n_tokens:
+            words, offsets, _ = encode([document], self.vocabulary_, self.preparation_).arrays
+            start = None
+        if offsets[0] == offsets[1]:
             raise ValueError("That document has no word that the model knows, so none is similar; choose another.")
-        _, (wanted,) = next(self._infer(query))
+        (wanted,) = infer_topics(
+            words, offsets, self._word_topic, self.alpha_, start=start, **self._inference_options()
+        )
         closeness = ((span, -hellinger(shares, wanted)[:, None]) for span, shares in self.iter_doc_topic())
         (documents,), (nearness,) = best_documents(closeness, eligible, at_least(1, n=n))
         found = {"rank": np.arange(len(documents)) + 1, "document": documents, "distance": -nearness}

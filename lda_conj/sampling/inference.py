@@ -21,6 +21,7 @@ PIECE_TOKENS, PIECE_DOCUMENTS = 1 << 14, 1 << 9  # The size of one thread's task
 CHUNK_CELLS, CHUNK_DOCUMENTS = 1 << 22, 1 << 16  # The most that a streamed result holds at once.
 # A token is sorted as one integer: its document within the piece, then its word, then its starting topic.
 TOPIC_BITS, WORD_BITS = 22, 31
+MAX_SWEEPS = 1_000_000
 
 
 class Effort(NamedTuple):
@@ -33,6 +34,7 @@ class Effort(NamedTuple):
 
 FROM_NOTHING = Effort(sweeps=40, draws=3000, burn_in=0.4)
 FROM_A_SAMPLE = Effort(sweeps=8, draws=600, burn_in=0.0)
+SPARE_DRAWS, SPARE_SWEEPS = 20_000_000, 500  # A small corpus can afford more from its sample, up to both of these.
 
 
 def infer_topics(
@@ -50,8 +52,8 @@ def infer_topics(
 
     Document d is `words[offsets[d]:offsets[d + 1]]`, and `word_topic` (V x K) holds p(word | topic). `start` gives
     a topic per token, aligned with `words`, from a chain that has already converged. `n_sweeps` sets the least
-    number of sweeps to average. A row depends on the seed and that document's bag of words alone: not on their
-    order, the other documents or the threads.
+    number of sweeps to average. Without `start`, a row depends on the seed and that document's bag of words alone:
+    not on their order, the other documents or the threads.
     """
     word_topic = np.ascontiguousarray(word_topic, dtype=np.float32)
     n_words, n_topics = word_topic.shape
@@ -60,11 +62,7 @@ def infer_topics(
     lengths = np.diff(offsets)
     if offsets[0] < 0 or offsets[-1] > len(words) or (lengths < 0).any():
         raise ValueError("offsets must be rising positions in words.")
-    effort = FROM_NOTHING if start is None else FROM_A_SAMPLE
-    if n_sweeps is not None:
-        if not isinstance(n_sweeps, int | np.integer) or n_sweeps < 1:
-            raise ValueError(f"n_sweeps must be a whole number of at least 1, not {n_sweeps!r}.")
-        effort = effort._replace(sweeps=int(n_sweeps))
+    effort = _effort(start, n_sweeps)
 
     pieces = _pieces(offsets)
     used = np.zeros(n_words, dtype=bool)
@@ -106,6 +104,18 @@ def infer_in_chunks(
     for first in range(0, n_documents, step):
         last = min(first + step, n_documents)
         yield slice(first, last), infer_topics(words, offsets[first : last + 1], word_topic, alpha, **options)
+
+
+def _effort(start: np.ndarray | None, n_sweeps: int | None) -> Effort:
+    effort = FROM_NOTHING
+    if start is not None:
+        spare = min(SPARE_DRAWS // max(len(start), 1), SPARE_SWEEPS)
+        effort = FROM_A_SAMPLE._replace(sweeps=max(FROM_A_SAMPLE.sweeps, spare))
+    if n_sweeps is None:
+        return effort
+    if not isinstance(n_sweeps, int | np.integer) or not 1 <= n_sweeps <= MAX_SWEEPS:
+        raise ValueError(f"n_sweeps must be a whole number from 1 to {MAX_SWEEPS:,}, not {n_sweeps!r}.")
+    return effort._replace(sweeps=int(n_sweeps))
 
 
 def _pieces(offsets: np.ndarray) -> list[tuple[int, int]]:

@@ -28,7 +28,7 @@ def run(options: Options) -> pd.DataFrame:
     rows = []
     for n_topics in options.topics or [20, 100]:
         peer = tomotopy_model(train, n_topics, ALPHA, ETA)
-        peer.train(options.sweeps or 100)
+        peer.train(options.sweeps or 100, workers=1)
         topics = np.array([peer.get_topic_word_dist(topic) for topic in range(n_topics)])
         word_topic = np.ascontiguousarray(in_corpus_order(topics, peer.used_vocabs, train).T, dtype=np.float32)
         for threads in options.threads or [1, 2]:
