@@ -43,8 +43,8 @@ def draw_corpus(topic_word: Any, alpha: Any, lengths: Any, random_state: Any = 0
         guide[:] = np.searchsorted(totals, np.arange(n_words) / n_words, side="right")
     for first, last in blocks(offsets + n_topics * np.arange(len(offsets)), BLOCK):
         topic_totals = _running_shares(generator.dirichlet(np.broadcast_to(alpha, n_topics), last - first))
-        uniforms = generator.random((offsets[last] - offsets[first], 2))
-        _draw_words(words, offsets[first : last + 1], topic_totals, word_totals, guides, uniforms)
+        block, bounds = words[offsets[first] : offsets[last]], offsets[first : last + 1] - offsets[first]
+        _draw_words(block, bounds, topic_totals, word_totals, guides, *generator.random((2, len(block))))
     return Corpus(words, offsets, [f"w{word}" for word in range(n_words)] if vocabulary is None else vocabulary)
 
 
@@ -62,16 +62,22 @@ def _draw_words(
     topic_totals: np.ndarray,
     word_totals: np.ndarray,
     guides: np.ndarray,
-    uniforms: np.ndarray,
+    for_topic: np.ndarray,
+    for_word: np.ndarray,
 ) -> None:
+    # Several loops, not one: without a long chain of dependent steps, the processor overlaps its cache misses.
+    topics = np.empty(len(for_topic), np.int32)
     for d in range(len(offsets) - 1):
-        for token in range(offsets[d], offsets[d + 1]):
-            for_topic, for_word = uniforms[token - offsets[0], 0], uniforms[token - offsets[0], 1]
-            topic, above = 0, topic_totals.shape[1] - 1
-            while topic < above:
-                middle = (topic + above) // 2
-                topic, above = (middle + 1, above) if topic_totals[d, middle] <= for_topic else (topic, middle)
-            word = guides[topic, int(for_word * guides.shape[1])]
-            while word_totals[topic, word] <= for_word:
-                word += 1
-            words[token] = word
+        for i in range(offsets[d], offsets[d + 1]):
+            topic, span = 0, topic_totals.shape[1]
+            while span > 1:
+                topic += (span // 2) * (topic_totals[d, topic + span // 2 - 1] <= for_topic[i])
+                span -= span // 2
+            topics[i] = topic
+    for i in range(len(words)):
+        words[i] = guides[topics[i], int(for_word[i] * guides.shape[1])]
+    for i in range(len(words)):
+        words[i] += word_totals[topics[i], words[i]] <= for_word[i]
+    for i in range(len(words)):
+        while word_totals[topics[i], words[i]] <= for_word[i]:
+            words[i] += 1

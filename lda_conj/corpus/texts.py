@@ -55,11 +55,6 @@ class Texts(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         return map(bytes.decode, self.encoded())
 
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Texts | list) and len(self) == len(other) and all(map(str.__eq__, self, map(str, other)))
-        )
-
     def __repr__(self) -> str:
         return f"<{len(self):,} texts>"
 
