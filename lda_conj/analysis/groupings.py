@@ -46,7 +46,9 @@ def _grouping(column: pd.Series, eligible: np.ndarray, bin_numbers: bool) -> Gro
     text = column.astype("string").str.strip()
     present = eligible & (text != "").fillna(False).to_numpy(bool)
     # A file's numbers and dates may have been read as text, and its categories may be any objects.
-    codes, levels = pd.factorize(text[present], sort=True)
+    codes, levels = pd.factorize(text[present])
+    if np.count_nonzero(np.diff(codes)) > 2 * len(levels):  # Categories that come in runs keep the file's order.
+        codes, levels = pd.factorize(text[present], sort=True)
     positions = None
     if len(levels) > 3:
         most = min(MAX_GROUPS, max(10, present.sum() // _MIN_MEAN_SIZE))

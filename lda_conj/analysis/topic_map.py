@@ -33,7 +33,7 @@ def topic_map(topic_word: np.ndarray, shares: np.ndarray, n_neighbours: int = 3)
 
     n_steps = min(300, _PAIRS_BUDGET // n_topics**2)
     points = _reduce_stress(_first_guess(overlap), np.sqrt((ranks + ranks.T) / (2 * n_topics)), n_steps)
-    radii = 0.24 * np.sqrt(np.maximum(shares, 0.1 / n_topics))  # A tiny topic can still be clicked.
+    radii = 0.28 * np.sqrt(np.maximum(shares, 0.1 / n_topics))  # A tiny topic can still be clicked.
     return TopicMap(*_fit_square(_push_apart(points, 1.15 * radii, n_steps), radii), order[:, 1 : n_neighbours + 1])
 
 

@@ -32,7 +32,7 @@ class Run:
         bool, Option("--checkpoint", help="Save the model as it runs, so that even a killed fit can be resumed.")
     ] = False
     checkpoint_every: Annotated[
-        float | None, Option(metavar="SECONDS", help="The time between checkpoints; implies --checkpoint.")
+        float | None, Option(metavar="SECONDS", min=0, help="The time between checkpoints; implies --checkpoint.")
     ] = None
     private: Private = False
 
@@ -77,6 +77,8 @@ def fit(
     with _cluster(scheduler) as client:
         corpus = source.read()
         note(corpus.summary)
+        if run.checkpoints:  # The folder will change before the fit starts, so let a bad setting fail first.
+            LDA(**model.get_params() | {"n_sweeps": 1, "checkpoint": None, "progress": False}).fit(corpus, client=client)
 
         def save_corpus() -> None:
             if not keep_corpus:
@@ -89,7 +91,7 @@ def resume(
     source: saved.SavedModel,
     run: Run,
     sweeps: Annotated[
-        int | None, Option("--sweeps", metavar="N", help="Sweeps to add. By default, finish the fit that was stopped.")
+        int | None, Option(metavar="N", min=1, help="Sweeps to add. By default, finish the fit that was stopped.")
     ] = None,
     out: Annotated[Path | None, Option("--out", "-o", metavar="DIR", help="Another folder for the results.")] = None,
 ) -> None:
@@ -98,10 +100,11 @@ def resume(
     in_place = is_same(source.file, model_file)
     check_folder(model_file.parent, [*DERIVED] + ([] if in_place else [saved.MODEL, saved.CORPUS]), run.overwrite)
     model = source.load().set_params(**run.settings(model_file))
+    corpus = model.corpus_
 
     def save_corpus() -> None:
         if not in_place:
-            model.corpus_.save(model_file.with_name(saved.CORPUS))
+            corpus.save(model_file.with_name(saved.CORPUS))
 
     _sample(model, lambda: model.resume(sweeps), save_corpus, model_file, run)
 
@@ -128,7 +131,7 @@ def _sample(model: "LDA", sample: Callable[[], Any], save_corpus: Callable[[], N
             (folder / name).unlink(missing_ok=True)
         save_corpus()
 
-    if run.checkpoints:
+    if run.checkpoints:  # A killed fit must find its corpus beside the checkpoint.
         clear_the_way()
     try:
         sample()
@@ -155,7 +158,7 @@ def _sample(model: "LDA", sample: Callable[[], Any], save_corpus: Callable[[], N
 def _cluster(address: str | None) -> AbstractContextManager[Any]:
     if address is None:
         return nullcontext()
-    from lda_conj.sampling.cluster import connect
+    from lda_conj.support.dask import connect
 
     return connect(address)
 

@@ -13,7 +13,7 @@ OutFolder = Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folde
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace results that are already there.")]
 Private = Annotated[bool, Option("--private", help="Keep excerpts, ids and metadata out of the report.")]
 Topics = Annotated[int, Option("--topics", "-k", metavar="K", help="The number of topics.")]
-Sweeps = Annotated[int, Option("--sweeps", metavar="N", help="Passes over the corpus, burn-in included.")]
+Sweeps = Annotated[int, Option("--sweeps", metavar="N", min=1, help="Passes over the corpus, burn-in included.")]
 Seed = Annotated[int, Option("--seed", metavar="S", help="One seed gives one result, on any number of threads.")]
 Jobs = Annotated[int, Option("--jobs", "-j", metavar="J", help="Threads; -1 uses every core.")]
 Alpha = Annotated[

@@ -43,11 +43,10 @@ class SavedModel(ModelFile):
     ] = None
 
     def load(self) -> "LDA":
-        from lda_conj.corpus import Corpus
         from lda_conj.model import LDA
 
         beside = self.file.with_name(CORPUS)
         if self.corpus is None and not beside.is_file():
             note(f"There is no {CORPUS} beside the model, so texts and metadata are left out; --corpus names one.")
             return super().load()
-        return LDA.load(self.file, corpus=Corpus.load(self.corpus or beside))
+        return LDA.load(self.file, corpus=self.corpus or beside)

@@ -50,7 +50,7 @@ def topic_sizes(shares: np.ndarray, titles: Mapping[int, str]) -> Figure:
     order = sorted(titles, key=lambda topic: -shares[topic])
     with paper_figure(6.5, 0.6 + 0.2 * len(order)) as figure:
         axes = figure.subplots()
-        _bars(axes, [titles[topic] for topic in order], shares[order])
+        _bars(axes, [titles[topic] for topic in order], shares[order], room=70)
         axes.set_xlabel("Share of the tokens")
     return figure
 
@@ -64,7 +64,7 @@ def bubbles(places: TopicMap, labels: list[str]) -> Figure:
         axes.set_axis_off()
         for topic, ((x, y), radius) in enumerate(zip(places.centres, places.radii, strict=True)):
             axes.add_patch(Circle((x, 1 - y), radius, facecolor="#d9eafa", edgecolor=_PALE))
-            text = f"{topic}\n{literal(labels[topic])}" if len(labels) <= 50 else str(topic)
+            text = f"{topic}\n{_shortened(labels[topic], 16)}" if len(labels) <= 50 else str(topic)
             axes.text(x, 1 - y, text, ha="center", va="center", size=min(8, 72 * side * radius * 0.8))
     return figure
 
@@ -87,16 +87,16 @@ def _panels(figure: Figure, titles: Mapping[int, str]) -> Iterator[tuple[Axes, i
     grid = figure.add_gridspec(math.ceil(len(titles) / _COLUMNS), min(len(titles), _COLUMNS))
     for place, (topic, title) in enumerate(titles.items()):
         axes = figure.add_subplot(grid[place])
-        axes.set_title(literal(title), size="medium")
+        axes.set_title(_shortened(title, 34), size="medium")
         yield axes, topic
 
 
-def _bars(axes: Axes, labels: Any, values: Any, low: Any = None, high: Any = None) -> None:
+def _bars(axes: Axes, labels: Any, values: Any, low: Any = None, high: Any = None, room: int = 22) -> None:
     places = np.arange(len(values))
     axes.barh(places, values, color=_PALE)
     if low is not None:
         axes.hlines(places, low, high, color="black", linewidth=0.8)
-    axes.set_yticks(places, [literal(label) for label in labels])
+    axes.set_yticks(places, [_shortened(label, room) for label in labels])
     axes.set_ylim(len(places) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     _in_percent(axes.xaxis)
@@ -109,6 +109,10 @@ def _line(axes: Axes, levels: list[str], positions: list[float], share: Any, low
     axes.set_xticks([positions[i] for i in marked], [literal(levels[i]) for i in marked])
     axes.set_ylim(bottom=0)
     _in_percent(axes.yaxis)
+
+
+def _shortened(label: str, room: int) -> str:
+    return literal(label if len(label) <= room else label[: room - 1] + "…")
 
 
 def _in_percent(axis: Any) -> None:

@@ -11,6 +11,7 @@ function fold(text) {
   return text.normalize("NFKD").toLowerCase();  // Decomposed, so that half a Hangul syllable matches as it is typed.
 }
 const title = (k, length = 3) => topics[k].name || topics[k].top.slice(0, length).join(", ");
+const shorten = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
 const named = (k, length) => `${k} · ${title(k, length)}`;
 const mark = (element, current) => element.setAttribute("aria-current", current);
 const topicChip = (k, ...children) => html("button", { class: "chip label", "data-topic": k }, ...children);
@@ -80,7 +81,9 @@ function drawMap() {
   const [x1, y1] = chosen.circle;
   const links = chosen.neighbours.map((k) =>
     svg("line", { x1: side * x1, y1: side * y1, x2: side * topics[k].circle[0], y2: side * topics[k].circle[1] }));
-  $("map").replaceChildren(svg("svg", { viewBox: `0 0 ${side} ${side}` }, links, bubbles));
+  const captions = topics.length > 30 ? [] : topics.map(({ circle: [x, y, radius] }, k) =>
+    svg("text", { class: "caption", x: side * x, y: side * (y + radius) + 8 }, shorten(title(k, 1), 14)));
+  $("map").replaceChildren(svg("svg", { viewBox: `0 0 ${side} ${side}` }, links, bubbles, captions));
   $("neighbours").replaceChildren(html("span", { class: "quiet" }, links.length ? "Most alike" : ""),
     ...chosen.neighbours.map((k) => topicChip(k, named(k))));
 }
@@ -96,7 +99,9 @@ function drawPrevalence() {
   const describe = (i) => describeGroup(grouping, k, i), width = $("prevalence").clientWidth;
   if (positions) {
     const every = Math.ceil((levels.length * (40 + 8 * largest(levels.map((level) => level.length)))) / width);
-    const xTicks = levels.map((level, i) => [positions[i], level]).filter((_, i) => i % every === 0);
+    const xTicks = every > 1 && levels.every((level, i) => +level === positions[i])
+      ? ticks(positions[0], positions.at(-1), width / 120).map((at) => [at, +at.toPrecision(10)])
+      : levels.map((level, i) => [positions[i], level]).filter((_, i) => i % every === 0);
     $("prevalence").replaceChildren(
       lineChart({ width, xs: positions, ys: share, low, high, xTicks, format: roundPercent, describe }));
   } else {
@@ -112,9 +117,11 @@ function drawPrevalence() {
 function example({ caption, shares, pieces }) {
   const others = shares.map(([k]) => k).filter((k) => k !== state.topic);
   const hue = (k) => `--hue:var(${k === state.topic ? "--soft" : `--other-${others.indexOf(k)}`})`;
-  const piece = ([text, k]) => k === null ? text : html("mark", {
-    class: k === state.topic ? "own" : others.includes(k) ? "other" : "", style: hue(k), title: named(k), "data-topic": k,
-  }, text);
+  const topic = topics[state.topic], top = topic.rankings.at(-1).map((i) => spellings[topic.words[i][0]]);
+  const own = (text) => (top.includes(fold(text).replaceAll(" ", "_")) ? "own top" : "own");
+  const kind = (text, k) => (k === state.topic ? own(text) : others.includes(k) ? "other" : "");
+  const piece = ([text, k]) =>
+    k === null ? text : html("mark", { class: kind(text, k), style: hue(k), title: named(k), "data-topic": k }, text);
   return html("article", {},
     html("div", { class: "quiet" }, caption),
     html("p", { dir: "auto" }, pieces.map(piece)),

@@ -1,0 +1,69 @@
+"""Whole processes, from a raw text file to a printed topic table: `lda-conj fit` against a tomotopy script."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.common import Options, timed
+from lda_conj import LDA, Corpus
+from lda_conj.corpus.stop_lists import stop_list
+
+# The same job with like cleaning. It writes none of the tables, model or report that our command does.
+TOMOTOPY_JOB = """
+import json, re, sys
+import tomotopy
+
+texts, settings = sys.argv[1], json.loads(sys.argv[2])
+stop_words, word = set(settings["stop_words"]), re.compile(r"[^\\W\\d_]{2,}")
+model = tomotopy.LDAModel(k=settings["topics"], min_df=settings["min_df"], seed=1)
+with open(texts, encoding="utf-8") as lines:
+    for line in lines:
+        if words := [each for each in word.findall(json.loads(line)["text"].lower()) if each not in stop_words]:
+            model.add_doc(words)
+model.train(settings["sweeps"], workers=settings["threads"])
+for topic in range(model.k):
+    print(topic, *[each for each, _ in model.get_topic_words(topic, 10)])
+print(model.num_words, model.ll_per_word)
+"""
+MIN_DF = 5
+
+
+def process(*arguments: object) -> str:
+    environment = os.environ | {"TOMOTOPY_ISA": "avx2"}  # Faster than its default where both exist.
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, env=environment, check=True, capture_output=True, encoding="utf-8").stdout
+
+
+def run(options: Options) -> pd.DataFrame:
+    if (texts := Corpus.read(options.corpus).texts) is None:
+        raise SystemExit(f"{options.corpus} has no raw text; this suite needs some.")
+    rows = [{"job": "--help", "seconds": timed(partial(process, "-m", "lda_conj", "--help"), 5)[0]}]
+    sweeps = options.sweeps or 1000
+    with tempfile.TemporaryDirectory() as folder:
+        raw, out = Path(folder, "texts.jsonl"), Path(folder, "results")
+        raw.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts), encoding="utf-8")
+        fit = partial(process, "-m", "lda_conj", "fit", raw, "--min-df", MIN_DF, "--out", out, "--overwrite")
+        for topics in options.topics or [20]:
+            fit("--topics", topics, "--sweeps", 10)  # Compiled code is cached from here on.
+            for threads in options.threads or [2]:
+                ours = partial(fit, "--topics", topics, "--sweeps", sweeps, "--jobs", threads)
+                seconds, _ = timed(ours, options.repeats)
+                model = LDA.load(out / "model.lda")
+                settings = {"topics": topics, "threads": threads, "sweeps": sweeps}
+                given = json.dumps(settings | {"min_df": MIN_DF, "stop_words": stop_list("en")})
+                peer_seconds, printed = timed(partial(process, "-c", TOMOTOPY_JOB, raw, given), options.repeats)
+                peer_tokens, peer_log_likelihood = map(float, printed.split()[-2:])
+                rows.append(
+                    {"job": "fit", "seconds": seconds, "tomotopy_seconds": peer_seconds, "ratio": peer_seconds / seconds}
+                    | settings
+                    | {"tokens": model.corpus_.n_tokens, "tomotopy_tokens": peer_tokens}
+                    | {"ll_per_token": model.log_likelihood_ / model.corpus_.n_tokens}
+                    | {"tomotopy_ll_per_token": peer_log_likelihood}
+                )
+    return pd.DataFrame(rows)

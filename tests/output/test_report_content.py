@@ -1,0 +1,112 @@
+"""What the report's file holds, and what it does not."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lda_conj import LDA, Corpus
+from lda_conj.analysis.groupings import groupings
+from lda_conj.output.report.excerpts import EXCERPT_LENGTH, excerpt, marked_text
+
+
+def embedded(report):
+    return json.loads(re.search(r'<script id="data".*?>(.*?)</script>', report.html, re.DOTALL)[1])
+
+
+def test_bars_equal_the_topic_table_at_every_weight(themed):
+    data = embedded(themed.report())
+    for step, weight in enumerate(data["weights"]):
+        table = themed.topic_table(20, "relevance", weight=weight)
+        bars = [topic["words"][i] for topic in data["topics"] for i in topic["rankings"][step]]
+        assert [data["words"]["text"][bar[0]] for bar in bars] == list(table["word"])
+        assert np.allclose([bar[1:] for bar in bars], table[["probability", "low", "high", "count"]], rtol=1e-3)
+
+
+def test_groups_equal_prevalence(themed):
+    found = embedded(themed.report())["groupings"]
+    assert [grouping["name"] for grouping in found] == ["desk", "year"]
+    for grouping in found:
+        table = themed.prevalence(by=grouping["name"])
+        assert sum(grouping["sizes"]) == 119
+        for column in ("share", "low", "high"):
+            expected = table.pivot(index="topic", columns=grouping["name"], values=column)[grouping["levels"]]
+            assert np.allclose(grouping[column], expected, rtol=1e-2)
+
+
+def test_only_what_is_shown_is_embedded(themed):
+    report = themed.report(n_examples=1, by="year")
+    best = themed.top_documents(n=1)["document"]
+    assert sorted(map(int, re.findall(r"Quoted(\d+)", report.html))) == sorted(best)
+    assert sorted(map(int, re.findall(r"secret-(\d+)", report.html))) == sorted(best)
+    assert "example.org" not in report.html and "treasury" not in report.html
+
+
+@pytest.mark.parametrize("options", [{"private": True}, {"n_examples": 0, "by": []}])
+def test_a_report_can_hold_nothing_of_any_document(themed, options):
+    page = themed.report(**options).html
+    assert "doctor" in page
+    assert not re.search("Quoted|secret-|treasury|example.org", page)
+
+
+def test_a_private_report_lists_only_the_words_in_its_bars():
+    corpus = Corpus.from_tokens([[f"w{n}" for n in range(100) for _ in range(100 - n)]])
+    model = LDA.from_assignments(corpus, np.zeros(corpus.n_tokens, int), np.ones(1), 0.01)
+    data = embedded(model.report(private=True))
+    assert len(data["words"]["text"]) == len(data["topics"][0]["words"]) < 100
+    assert len(embedded(model.report())["words"]["text"]) == 100
+
+
+def test_a_model_without_tokens_still_reports(themed, tmp_path):
+    themed.save(tmp_path / "small.lda", resumable=False)
+    data = embedded(LDA.load(tmp_path / "small.lda").report())
+    assert [topic["top"][0] for topic in data["topics"]] == ["doctor", "tax", "학교"]
+    assert not data["groupings"] and not data["topics"][0]["examples"]
+
+
+def test_copies_are_quoted_once():
+    corpus = Corpus.from_tokens([["a", "b", "c"]] * 4 + [["x", "y"], []])
+    model = LDA.from_assignments(corpus, np.zeros(corpus.n_tokens, int), np.ones(1), 0.01)
+    examples = embedded(model.report())["topics"][0]["examples"]
+    assert ["".join(text for text, _ in example["pieces"]) for example in examples] == ["a b c", "x y"]
+
+
+def test_bad_options_name_their_cure(themed):
+    with pytest.raises(ValueError, match="choose from 'desk'"):
+        themed.report(by="party")
+    with pytest.raises(ValueError, match="leave out by"):
+        themed.report(by="desk", private=True)
+    with pytest.raises(ValueError, match="n_examples"):
+        themed.report(n_examples=-1)
+
+
+def test_marks_follow_each_token_past_removed_words():
+    corpus = Corpus.from_texts(["The Bank, a rare BANK<br />and river.", "bank river"], min_df=2, max_df=1.0)
+    text, marks = marked_text(corpus, np.array([4, 7, 1, 0, 0]), 0, 1000)
+    assert [(text[start:end], topic) for start, end, topic in marks] == [("Bank", 4), ("BANK", 7), ("river", 1)]
+
+
+def test_an_excerpt_goes_where_the_topic_is():
+    text = "Filler here. " * 300 + "Now gold and gold. " + "Filler here. " * 300
+    marks = [(found.start(), found.end(), int(found[0] == "gold")) for found in re.finditer("Filler|gold", text)]
+    pieces = excerpt(text, marks, 1)
+    shown = "".join(piece for piece, _ in pieces)
+    assert shown.startswith("… Now gold and gold.") and shown.endswith(" …")
+    assert shown[2:-2] in text and len(shown) <= EXCERPT_LENGTH + 4
+    assert [piece for piece, topic in pieces if topic == 1] == ["gold", "gold"]
+
+
+def test_columns_are_grouped_by_their_kind():
+    days = pd.date_range("2020-01-01", periods=720)
+    columns = {"day": days, "stamp": days.astype(str) + "T10:00Z", "rating": np.arange(720) % 12 - 1.0, "one": "x"}
+    metadata = pd.DataFrame(columns | {"height": np.arange(720) / 7, "tags": [["a"], None, ["b"]] * 240})
+    found = {grouping.name: grouping for grouping in groupings(metadata, np.ones(720, bool))}
+    assert list(found) == ["day", "stamp", "rating", "tags"]
+    assert found["day"].levels[:2] == found["stamp"].levels[:2] == ["2020-01", "2020-02"]
+    assert np.bincount(found["day"].codes)[:3].tolist() == [31, 29, 31]
+    assert found["rating"].levels == [str(number) for number in range(-1, 11)]
+    assert found["tags"].codes[:3].tolist() == [0, -1, 1]
+    (deciles,) = groupings(metadata, np.ones(720, bool), ["height"])
+    assert np.abs(np.bincount(deciles.codes) - 72).max() <= 1
