@@ -82,7 +82,7 @@ def _by_length(axes: Axes, study: "AlphaStudy", prior: str) -> None:
     for colour, ((low, high), fits) in zip(colormaps["plasma"]([0, 0.3, 0.55, 0.8]), bands, strict=False):
         curve(axes, fits, prior, "active_topics", colour, f"{low:,}–{high:,}" if low < high else f"{low:,}")
     axes.set_ylim(0, axes.get_ylim()[1] * (1.1 if prior == "alpha" else 1.7))
-    compact = {"handlelength": 1, "labelspacing": 0.2, "borderaxespad": 0, "columnspacing": 1, "reverse": True}
+    compact = {"handlelength": 1, "labelspacing": 0.2, "borderaxespad": 0.2, "columnspacing": 1, "reverse": True}
     axes.legend(title="Tokens", fontsize=7, title_fontsize=7, ncols=1 if prior == "alpha" else 2, **compact)
 
 
@@ -98,8 +98,8 @@ def _examples(part: Any, study: "AlphaStudy", prior: str, titles: Titles) -> Non
     chosen = np.linspace(0, len(maps) - 1, min(len(maps), _MOST_MAPS)).round().astype(int)
     panels = part.subplots(1, len(chosen), squeeze=False)[0]
     for axes, (value, shares) in zip(panels, (maps[number] for number in chosen), strict=True):
-        # The square root keeps a share of a few percent visible, and sparsity is about just those.
-        image = axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.5, 0, 1), aspect="auto", interpolation="nearest")
+        used = shares[shares > 0]  # The rest stays white, and a square root keeps a few percent apart from that.
+        image = axes.imshow(used, cmap="Blues", norm=PowerNorm(0.5, 0, 1), aspect="auto", interpolation="nearest")
         axes.set(xticks=[], yticks=[], xlabel=f"{_SYMBOLS[prior]} = {value:g}")
         axes.spines[:].set(visible=True, color="0.7", linewidth=0.5)
     panels[0].set_ylabel("Documents")
