@@ -1,0 +1,286 @@
+"""Exponential families: p(x | eta) = h(x) exp(eta . T(x) - A(eta)).
+
+`theta` is the usual parameter and `eta` the natural one. Vectors lie along the last axis.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy import special
+
+from lda_conj.conjugacy import checks
+from lda_conj.conjugacy.checks import Values
+from lda_conj.conjugacy.numerics import log_normal, stacked
+
+
+class ExponentialFamily(ABC):
+    """To define a family, subclass this with h, T, A and the two maps, and give `natural_bounds` if eta has any."""
+
+    natural_bounds: ClassVar[tuple[float, float]] = (-np.inf, np.inf)
+    is_vector: ClassVar[bool] = False
+
+    @abstractmethod
+    def log_base(self, x: Values) -> Values:
+        """log h(x)."""
+
+    @abstractmethod
+    def statistic(self, x: Values) -> Values:
+        """T(x)."""
+
+    @abstractmethod
+    def log_partition(self, eta: Values) -> Values:
+        """A(eta)."""
+
+    @abstractmethod
+    def to_natural(self, theta: Values) -> Values: ...
+
+    @abstractmethod
+    def to_usual(self, eta: Values) -> Values: ...
+
+    def observations(self, x: Values) -> Values:
+        """Return `x` as numbers, or refuse values that the family cannot produce."""
+        x = checks.finite("data", x)
+        with np.errstate(all="ignore"):
+            possible = np.isfinite(self.log_base(x) + self.statistic(x))
+        checks.require(possible, f"data holds values that {type(self).__name__} cannot produce; remove them.")
+        return x
+
+    def exponent(self, eta: Values, nu: Values, kappa: Values) -> Values:
+        """eta . nu - kappa A(eta): the log of both the likelihood and the conjugate prior, up to a constant."""
+        product = eta * nu
+        return (product.sum(axis=-1) if self.is_vector else product) - kappa * self.log_partition(eta)
+
+    def logpdf(self, x: Values, theta: Values) -> Values:
+        x = self.observations(x)
+        return self.log_base(x) + self.exponent(self.to_natural(np.asarray(theta, float)), self.statistic(x), 1)
+
+    def fisher_information(self, theta: Values) -> Values:
+        """Return one observation's information about theta: A''(eta) / (d theta / d eta)^2, by differences."""
+        eta = self.to_natural(np.asarray(theta, float))
+        step = self._step(eta)
+        curvature = self.log_partition(eta + step) - 2 * self.log_partition(eta) + self.log_partition(eta - step)
+        return curvature / (step * self.usual_slope(eta)) ** 2
+
+    def jeffreys_density(self, theta: Values) -> Values:
+        """Return Jeffreys' prior on theta, up to a constant."""
+        information = self.fisher_information(np.asarray(theta, float))
+        return np.sqrt(np.linalg.det(information) if self.is_vector else information)
+
+    def usual_slope(self, eta: Values) -> Values:
+        """d theta / d eta, for a family of one parameter."""
+        step = self._step(eta) / 30
+        return (self.to_usual(eta + step) - self.to_usual(eta - step)) / (2 * step)
+
+    def _step(self, eta: Values) -> Values:
+        low, high = self.natural_bounds
+        return 3e-4 * np.minimum(np.minimum(eta - low, high - eta), 1 + np.abs(eta))
+
+
+@dataclass(frozen=True)
+class Binomial(ExponentialFamily):
+    """Successes in a known number of trials. theta is the chance of success."""
+
+    trials: Values = 1
+
+    def observations(self, x: Values) -> Values:
+        x = checks.counts("successes", x)
+        checks.require(x <= self.trials, "There are more successes than trials; give trials=, which counts both kinds.")
+        return x
+
+    def log_base(self, x: Values) -> Values:
+        return -np.log1p(self.trials) - special.betaln(x + 1, self.trials - x + 1)
+
+    def statistic(self, x: Values) -> Values:
+        return x
+
+    def log_partition(self, eta: Values) -> Values:
+        return self.trials * np.logaddexp(0, eta)
+
+    def to_natural(self, theta: Values) -> Values:
+        return special.logit(theta)
+
+    def to_usual(self, eta: Values) -> Values:
+        return special.expit(eta)
+
+    def fisher_information(self, theta: Values) -> Values:
+        return self.trials / (theta * (1 - theta))
+
+
+Bernoulli = Binomial
+
+
+@dataclass(frozen=True)
+class Poisson(ExponentialFamily):
+    """Counts. theta is the rate."""
+
+    def observations(self, x: Values) -> Values:
+        return checks.counts("counts", x)
+
+    def log_base(self, x: Values) -> Values:
+        return -special.gammaln(x + 1)
+
+    def statistic(self, x: Values) -> Values:
+        return x
+
+    def log_partition(self, eta: Values) -> Values:
+        return np.exp(eta)
+
+    def to_natural(self, theta: Values) -> Values:
+        return np.log(theta)
+
+    def to_usual(self, eta: Values) -> Values:
+        return np.exp(eta)
+
+    def fisher_information(self, theta: Values) -> Values:
+        return 1 / theta
+
+
+@dataclass(frozen=True)
+class Gamma(ExponentialFamily):
+    """Gamma data of known shape; shape 1 is the exponential. theta is the rate."""
+
+    shape: Values = 1
+    natural_bounds = (-np.inf, 0.0)
+
+    def observations(self, x: Values) -> Values:
+        return (checks.non_negative if np.all(self.shape == 1) else checks.positive)("data", x)
+
+    def log_base(self, x: Values) -> Values:
+        return special.xlogy(self.shape - 1, x) - special.gammaln(self.shape)
+
+    def statistic(self, x: Values) -> Values:
+        return x
+
+    def log_partition(self, eta: Values) -> Values:
+        return -self.shape * np.log(-eta)
+
+    def to_natural(self, theta: Values) -> Values:
+        return -theta
+
+    def to_usual(self, eta: Values) -> Values:
+        return -eta
+
+    def fisher_information(self, theta: Values) -> Values:
+        return self.shape / theta**2
+
+
+Exponential = Gamma
+
+
+@dataclass(frozen=True)
+class NormalKnownVariance(ExponentialFamily):
+    """Normal data of known standard deviation. theta is the mean."""
+
+    noise_sd: Values = 1
+
+    def log_base(self, x: Values) -> Values:
+        return log_normal(x, self.noise_sd**2)
+
+    def statistic(self, x: Values) -> Values:
+        return x
+
+    def log_partition(self, eta: Values) -> Values:
+        return (eta * self.noise_sd) ** 2 / 2
+
+    def to_natural(self, theta: Values) -> Values:
+        return theta / self.noise_sd**2
+
+    def to_usual(self, eta: Values) -> Values:
+        return eta * self.noise_sd**2
+
+    def fisher_information(self, theta: Values) -> Values:
+        return np.ones_like(theta) / self.noise_sd**2
+
+
+@dataclass(frozen=True)
+class NormalKnownMean(ExponentialFamily):
+    """Normal data of known mean. theta is the variance."""
+
+    loc: Values = 0
+    natural_bounds = (-np.inf, 0.0)
+
+    def log_base(self, x: Values) -> Values:
+        return log_normal(np.zeros_like(x), 1)
+
+    def statistic(self, x: Values) -> Values:
+        return (x - self.loc) ** 2
+
+    def log_partition(self, eta: Values) -> Values:
+        return -np.log(-2 * eta) / 2
+
+    def to_natural(self, theta: Values) -> Values:
+        return -0.5 / theta
+
+    def to_usual(self, eta: Values) -> Values:
+        return -0.5 / eta
+
+    def fisher_information(self, theta: Values) -> Values:
+        return 0.5 / theta**2
+
+
+@dataclass(frozen=True)
+class Normal(ExponentialFamily):
+    """Normal data. theta is (mean, variance)."""
+
+    is_vector = True
+
+    def observations(self, x: Values) -> Values:
+        return checks.finite("data", x)
+
+    log_base = NormalKnownMean.log_base
+
+    def statistic(self, x: Values) -> Values:
+        return stacked([x, np.square(x)], -1)
+
+    def log_partition(self, eta: Values) -> Values:
+        mean, variance = np.moveaxis(self.to_usual(eta), -1, 0)
+        return (mean**2 / variance + np.log(variance)) / 2
+
+    def to_natural(self, theta: Values) -> Values:
+        mean, variance = np.moveaxis(theta, -1, 0)
+        return stacked([mean / variance, -0.5 / variance], -1)
+
+    def to_usual(self, eta: Values) -> Values:
+        linear, quadratic = np.moveaxis(eta, -1, 0)
+        return stacked([-0.5 * linear / quadratic, -0.5 / quadratic], -1)
+
+    def fisher_information(self, theta: Values) -> Values:
+        variance = np.asarray(theta)[..., 1]
+        return stacked([1 / variance, 0.5 / variance**2], -1)[..., None] * np.eye(2)
+
+
+@dataclass(frozen=True)
+class Categorical(ExponentialFamily):
+    """Labels from 0. theta holds every category's chance, and eta the log odds of the others against the last."""
+
+    n_categories: int
+    is_vector = True
+
+    def observations(self, x: Values) -> Values:
+        x = checks.counts("labels", x)
+        message = f"Labels must run from 0 to {self.n_categories - 1}; for a count per category, write counts=."
+        checks.require(x < self.n_categories, message)
+        return x.astype(np.int64)
+
+    def log_base(self, x: Values) -> Values:
+        return np.zeros(np.shape(x))
+
+    def statistic(self, x: Values) -> Values:
+        return np.equal.outer(x, np.arange(self.n_categories - 1)).astype(float)
+
+    def log_partition(self, eta: Values) -> Values:
+        return np.logaddexp(0, special.logsumexp(eta, axis=-1))
+
+    def to_natural(self, theta: Values) -> Values:
+        logs = np.log(theta)
+        return logs[..., :-1] - logs[..., -1:]
+
+    def to_usual(self, eta: Values) -> Values:
+        return special.softmax(np.insert(eta, self.n_categories - 1, 0, axis=-1), axis=-1)
+
+    def fisher_information(self, theta: Values) -> Values:
+        """Return the matrix for all chances but the last, which the others fix."""
+        inverse = 1 / np.asarray(theta)
+        return inverse[..., :-1, None] * np.eye(self.n_categories - 1) + inverse[..., -1:, None]

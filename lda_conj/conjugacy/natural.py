@@ -1,0 +1,130 @@
+"""The conjugate prior of any exponential family."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import scipy
+
+from lda_conj.conjugacy import checks
+from lda_conj.conjugacy.checks import Values
+from lda_conj.conjugacy.families import ExponentialFamily
+from lda_conj.conjugacy.numerics import minimise, tabulate
+from lda_conj.conjugacy.prior import Data, Pair, show
+
+
+class NaturalPrior(Pair):
+    """The density exp(eta . nu - kappa A(eta)) on a family's natural parameter.
+
+    Data: observations, or `total=` of T(x) and their number `n=`. Any family updates. With one parameter, and one
+    prior at a time, quadrature gives the evidence and the distribution of the usual parameter too.
+    """
+
+    nu: Values
+    kappa: Values
+    _family: ExponentialFamily
+    _bounds = (-np.inf, np.inf)
+
+    def __init__(self, family: ExponentialFamily, nu: Values, kappa: Values) -> None:
+        if not isinstance(family, ExponentialFamily):
+            raise TypeError("family must be an instance of an ExponentialFamily, such as families.Poisson().")
+        object.__setattr__(self, "_family", family)
+        self._set({"nu": np.array(checks.finite("nu", nu)), "kappa": np.array(checks.finite("kappa", kappa))})
+
+    @property
+    def family(self) -> ExponentialFamily:
+        return self._family
+
+    @property
+    def _parameters(self) -> dict[str, Values]:
+        return {"nu": self.nu, "kappa": self.kappa}
+
+    def _with(self, *learned: Values) -> Self:
+        return type(self)(self.family, *learned)
+
+    def __repr__(self) -> str:
+        return f"NaturalPrior({type(self.family).__name__}, nu={show(self.nu)}, kappa={show(self.kappa)})"
+
+    def _shares_likelihood(self, other: Pair) -> bool:
+        ours, theirs = self.family, other.family
+        return type(other) is type(self) and type(ours) is type(theirs) and vars(ours) == vars(theirs)
+
+    def _read(self, data: Values, total: Values = None, n: Values = None) -> Data:
+        if checks.is_summary(data, total=total, n=n):
+            return Data(checks.finite("total", total), checks.counts("n", n), False)
+        x = self.family.observations(np.atleast_1d(data))
+        total = self.family.statistic(x).sum(axis=x.ndim - 1)
+        return Data(total, x.shape[-1], False, log_base=np.broadcast_to(self.family.log_base(x), x.shape).sum(axis=-1))
+
+    def _log_sampling(self, theta: Values, data: Data) -> Values:
+        return data.log_base + self.family.exponent(self.family.to_natural(theta), data.nu, data.kappa)
+
+    def _log_evidence(self, data: Data) -> Values:
+        def log_integral(nu: float, kappa: float) -> float:
+            return self._with(self.nu + nu, self.kappa + kappa)._table[2]
+
+        return data.log_base + np.vectorize(log_integral, [float])(data.nu, data.kappa) - self._table[2]
+
+    def predictive(self) -> "Predictive":
+        self._require_proper()
+        return Predictive(self)
+
+    @cached_property
+    def _table(self) -> tuple[Values, Values, float]:
+        """Values of the usual parameter in rising order, their probabilities, and the log normalising constant."""
+        single = not self.family.is_vector and not self._array_shape
+        checks.require(single, "Quadrature takes one prior on one parameter; use a named pair for more.")
+        eta, masses, log_integral = tabulate(
+            lambda eta: self.family.exponent(eta, self.nu, self.kappa), *self.family.natural_bounds
+        )
+        theta = self.family.to_usual(eta)
+        order = np.argsort(theta)
+        return theta[order], masses[order], log_integral
+
+    @property
+    def is_proper(self) -> bool:
+        return bool(np.isfinite(self._table[2]))
+
+    def _law(self) -> tuple[Any, ...]:
+        theta, masses, _ = self._table
+        edges, cells = np.unique(np.concatenate([theta[:1], (theta[1:] + theta[:-1]) / 2, theta[-1:]]), True)
+        return (scipy.stats.rv_histogram((np.diff(np.append(0, masses.cumsum())[cells]), edges), density=False),)
+
+    def mean(self) -> Values:
+        self._require_proper()
+        theta, masses, _ = self._table
+        return masses @ theta
+
+    def var(self) -> Values:
+        return self._table[1] @ (self._table[0] - self.mean()) ** 2
+
+    def _log_density(self, theta: Values) -> Values:
+        eta = self.family.to_natural(theta)
+        return (
+            self.family.exponent(eta, self.nu, self.kappa)
+            - np.log(np.abs(self.family.usual_slope(eta)))
+            - self._table[2]
+        )
+
+    def _mode(self) -> Values:
+        return minimise(lambda theta: -self.logpdf(theta), self.ppf(np.linspace(1e-9, 1 - 1e-9, 65)))
+
+    def _ess(self, method: str) -> Values:
+        """On the natural parameter the prior's information is kappa A'', so it is worth kappa by either method."""
+        return self.kappa
+
+
+@dataclass(frozen=True)
+class Predictive:
+    """The density of one new value. A family gives no way to sum over values or to draw them, so this is all."""
+
+    prior: NaturalPrior
+
+    def logpdf(self, x: Values) -> Values:
+        return self.prior.log_evidence(np.expand_dims(x, -1))
+
+    def pdf(self, x: Values) -> Values:
+        return np.exp(self.logpdf(x))
+
+    logpmf, pmf = logpdf, pdf

@@ -1,0 +1,101 @@
+"""Log densities that keep their digits at counts of 1e9, and searches that work on whole arrays at once."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import special
+
+from lda_conj.conjugacy.checks import Values
+
+Function = Callable[[Values], Values]
+
+
+def log_gamma_density(x: Values, shape: Values) -> Values:
+    """Return the log density of Gamma(shape, 1), from which the other densities here are built."""
+    plain = special.xlogy(shape - 1, x) - x - special.gammaln(shape)
+    if np.max(shape, initial=0) < 1e3:
+        return plain
+    # Near the peak those terms cancel. Stirling's series lets them cancel on paper instead.
+    k = np.maximum(shape - 1, 1)
+    near = (shape >= 1e3) & (np.abs(x - k) < k / 2)
+    gap = np.where(near, x / k - 1, 0)
+    return np.where(near, k * (np.log1p(gap) - gap) - np.log(2 * np.pi * k) / 2 - 1 / (12 * k), plain)[()]
+
+
+def log_poisson(count: Values, mean: Values) -> Values:
+    return log_gamma_density(mean, count + 1.0)
+
+
+def log_normal(deviation: Values, variance: Values) -> Values:
+    return -(np.log(2 * np.pi * variance) + deviation**2 / variance) / 2
+
+
+def leading(values: Values, ndim: int) -> Values:
+    """Lay a list along a new first axis, in front of `ndim` axes to broadcast with."""
+    return np.reshape(values, (-1,) + (1,) * ndim)
+
+
+def stacked(parts: Sequence[Values], axis: int = 0) -> Values:
+    return np.stack(np.broadcast_arrays(*parts), axis=axis)
+
+
+def minimise(cost: Function, grid: Values) -> Values:
+    """Find where `cost` is least, by zooming in on the best point of a grid that lies along the first axis."""
+    for _ in range(10):
+        best = np.take_along_axis(grid, np.argmin(cost(grid), axis=0, keepdims=True), axis=0)[0]
+        left = np.where(grid < best, grid, grid.min(axis=0)).max(axis=0)
+        right = np.where(grid > best, grid, grid.max(axis=0)).min(axis=0)
+        grid = np.concatenate([np.linspace(left, best, 8, endpoint=False), np.linspace(best, right, 9)])
+    return best
+
+
+def invert(cdf: Function, q: Values, low: Values, high: Values) -> Values:
+    """Return the least float from `low` to `high` at which `cdf` reaches `q`.
+
+    The search runs over the floats in order, so it ends exactly on a jump, and at any scale within 64 steps.
+    """
+    sign, one = np.uint64(1 << 63), np.uint64(1)
+
+    def floats(ranks: Values) -> Values:
+        return np.where(ranks & sign, ranks ^ sign, ~ranks).view(np.float64)
+
+    bits = stacked([low, high]).astype(np.float64).view(np.uint64)
+    below, above = np.where(bits & sign, ~bits, bits | sign)
+    below = np.minimum(below, above) - one
+    sections = int(np.clip(256 // max(np.size(above), 1), 2, 32))  # Small problems pay by the call, not the point.
+    cuts = leading(np.arange(1, sections, dtype=np.uint64), np.ndim(above))
+    while np.any(above - below > one):
+        trial = np.minimum(below + cuts * np.maximum((above - below) // np.uint64(sections), one), above)
+        above = np.where(cdf(floats(trial)) >= q, trial, above).min(axis=0)
+        below = np.where(trial < above, trial, below).max(axis=0)
+    return floats(above) + 0.0
+
+
+def tabulate(log_density: Function, low: float, high: float) -> tuple[Values, Values, float]:
+    """Cover a density on (low, high) with points. Return them, their probabilities, and the log of its integral.
+
+    The integral is infinite, and there are no points, if the density does not die away.
+    """
+
+    def place(u: Values) -> tuple[Values, Values]:
+        """Map the real line to the interval, and give the log of the slope."""
+        if np.isfinite(low) and np.isfinite(high):
+            return low + (high - low) * special.expit(u), np.log(high - low) - np.logaddexp(0, u) - np.logaddexp(0, -u)
+        if np.isfinite(low) or np.isfinite(high):
+            return (low + np.exp(u), u) if np.isfinite(low) else (high - np.exp(-u), -u)
+        return np.sinh(u), np.logaddexp(u, -u) - np.log(2)
+
+    u = np.linspace(-120, 120, 20001)
+    for _ in range(12):
+        with np.errstate(all="ignore"):
+            points, log_slope = place(u)
+            inside = (low < points) & (points < high)
+            u, points, step = u[inside], points[inside], (u[-1] - u[0]) / (len(u) - 1)
+            logs = np.nan_to_num(log_density(points) + log_slope[inside], nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
+        if not max(logs[0], logs[-1]) < logs.max() - 12:
+            return np.empty(0), np.empty(0), np.inf
+        first, last = np.flatnonzero(logs >= logs.max() - 40)[[0, -1]]
+        if last - first > len(u) / 2:
+            break
+        u = np.linspace(u[max(first - 1, 0)], u[min(last + 1, len(u) - 1)], 20001)
+    return points, special.softmax(logs), float(special.logsumexp(logs) + np.log(step))

@@ -1,0 +1,294 @@
+"""The calls that every prior answers, and the one mechanism behind all conjugate pairs.
+
+Data reduce to nu = sum of T(x) and kappa = n. An update adds these to the prior's own (nu, kappa), and the evidence
+follows from Bayes' rule. A pair says only how its usual parameters stand to (nu, kappa), and what its densities are.
+"""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from lda_conj.conjugacy import checks
+from lda_conj.conjugacy.checks import Values
+from lda_conj.conjugacy.distribution import Distribution, Shape
+from lda_conj.conjugacy.families import ExponentialFamily
+
+if TYPE_CHECKING:
+    from lda_conj.conjugacy.natural import NaturalPrior
+
+
+class Data(NamedTuple):
+    """Sufficient statistics: of each observation along the last axis if `listed`, and otherwise of a whole sample."""
+
+    nu: Values
+    kappa: Values
+    listed: bool
+    spread: Values = 0.0  # Squares about the mean, kept in place of the sum of x^2, which loses their digits.
+    log_base: Values = 0.0  # The sum of log h(x), where the statistics do not determine it.
+
+    def pooled(self) -> "Data":
+        if not self.listed:
+            return self
+        nu, kappa = np.broadcast_arrays(self.nu, self.kappa)
+        return Data(nu.sum(axis=-1, dtype=float), kappa.sum(axis=-1, dtype=float), False)
+
+
+class Prior(Distribution):
+    """An immutable belief about a parameter.
+
+    Calls that take data take observations, which lie along the last axis, or their summary by keyword.
+    """
+
+    @property
+    @abstractmethod
+    def _pair(self) -> "Pair":
+        """A pair with this prior's likelihood."""
+
+    @abstractmethod
+    def _absorb(self, data: Data) -> Self: ...
+
+    @abstractmethod
+    def _log_evidence(self, data: Data) -> Values: ...
+
+    @abstractmethod
+    def _prior_weight(self, data: Data) -> Values: ...
+
+    @abstractmethod
+    def _ess(self, method: str) -> Values: ...
+
+    @abstractmethod
+    def mode(self) -> Values: ...
+
+    @abstractmethod
+    def predictive(self, *arguments: Values, **design: Values) -> Any:
+        """Return the distribution of new data."""
+
+    @property
+    def is_proper(self) -> bool:
+        return True
+
+    def update(self, data: Values = None, **summary: Values) -> Self:
+        """Return the posterior."""
+        return self._absorb(self._pair._read(data, **summary))
+
+    def log_evidence(self, data: Values = None, **summary: Values) -> Values:
+        """Return the log probability, or density, that this prior gives to the data."""
+        self._require_proper()
+        return self._log_evidence(self._pair._read(data, **summary))
+
+    def log_likelihood(self, theta: Values, data: Values = None, **summary: Values) -> Values:
+        """Return the log probability of the data at `theta`, with the same constants as the evidence."""
+        return self._pair._log_likelihood(self._pair._parameter("theta", theta), self._pair._read(data, **summary))
+
+    def prior_weight(self, data: Values = None, **summary: Values) -> Values:
+        """Return the weight that the posterior mean gives to the prior. The rest goes to the data's own estimate."""
+        return self._prior_weight(self._pair._read(data, **summary))
+
+    def ess(self, method: str = "elir") -> Values:
+        """Return what this prior is worth in observations.
+
+        "elir" is the expected ratio of the prior's local information to one observation's. "moment" is the number of
+        pseudo-observations in the one conjugate prior with the same mean and variance.
+        """
+        checks.require(method in ("elir", "moment"), f"method must be 'elir' or 'moment', not {method!r}.")
+        self._require_proper()
+        return self._ess(method)
+
+    def _require_proper(self) -> None:
+        if not self.is_proper:
+            raise ValueError(
+                f"This {type(self).__name__} is improper, so it has no evidence, draws or summaries; "
+                "update it with enough data first, or start from a proper prior."
+            )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pair(Prior):
+    """A conjugate prior together with its likelihood. Its fields are parameters, and they broadcast."""
+
+    _rules: ClassVar[dict[str, Callable[[str, Values], Values]]] = {}  # A parameter not named is non-negative.
+    _learned: ClassVar[int] = 2  # The first fields change with data. The rest are constants of the likelihood.
+    _bounds: ClassVar[tuple[float, float]] = (0.0, np.inf)
+
+    def __post_init__(self) -> None:
+        given = self._parameters.items()
+        self._set({name: np.array(self._rules.get(name, checks.non_negative)(name, value)) for name, value in given})
+        np.broadcast_shapes(*map(np.shape, self._parameters.values()))
+
+    def _set(self, parameters: dict[str, Values]) -> None:
+        for name, value in parameters.items():
+            array = np.asarray(value, float)
+            array.flags.writeable = False
+            object.__setattr__(self, name, array[()])
+
+    def _with(self, *learned: Values) -> Self:
+        """Return a copy with new values, unchecked, in its first fields."""
+        other = copy.copy(self)
+        other._set(dict(zip(self._parameters, learned, strict=False)))
+        return other
+
+    @property
+    def _parameters(self) -> dict[str, Values]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def _values(self) -> list[Values]:
+        return list(self._parameters.values())
+
+    @property
+    def _array_shape(self) -> Shape:
+        return np.broadcast_shapes(*map(np.shape, self._values))
+
+    @property
+    def _pair(self) -> "Pair":
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and all(map(np.array_equal, self._values, other._values))
+
+    def __hash__(self) -> int:
+        return hash(tuple((value + 0.0).tobytes() for value in self._values))
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={show(value)}" for name, value in self._parameters.items())
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def _shares_likelihood(self, other: "Pair") -> bool:
+        constants = self._values[self._learned :], other._values[self._learned :]
+        return type(other) is type(self) and all(map(np.array_equal, *constants))
+
+    # The likelihood.
+
+    @property
+    @abstractmethod
+    def family(self) -> ExponentialFamily: ...
+
+    @abstractmethod
+    def _read(self, data: Values, *arguments: Any, **summary: Any) -> Data: ...
+
+    @abstractmethod
+    def _log_sampling(self, theta: Values, data: Data) -> Values:
+        """Return the log probability of each row of `data`. If they are listed, `theta` has an axis for them."""
+
+    def _sampling(self, theta: Values, *arguments: Any, **design: Any) -> Any:
+        """Return the distribution of new data at `theta`."""
+        raise ValueError(f"{type(self).__name__} has no predictive at a single point; use a narrow prior instead.")
+
+    def _parameter(self, name: str, theta: Values) -> Values:
+        theta, (low, high) = checks.finite(name, theta), self._bounds
+        checks.require((low <= theta) & (theta <= high), f"{name} must lie between {low:g} and {high:g}.")
+        return theta
+
+    def _log_likelihood(self, theta: Values, data: Data) -> Values:
+        if not data.listed:
+            return self._log_sampling(theta, data)
+        return self._log_sampling(np.expand_dims(theta, -1 - self._value_ndim), data).sum(axis=-1)
+
+    # The update and the evidence.
+
+    def _gains(self, nu: Values, kappa: Values) -> tuple[Values, ...]:
+        """Return what (nu, kappa) add to the learned parameters."""
+        return nu, kappa
+
+    def _absorb(self, data: Data) -> Self:
+        nu, kappa, *_ = data.pooled()
+        return self._with(*map(np.add, self._values, self._gains(nu, kappa)))
+
+    def _log_evidence(self, data: Data) -> Values:
+        # Evidence = likelihood x prior / posterior, at any theta. Amid the posterior, no large terms cancel.
+        posterior = self._absorb(data)
+        theta = posterior._centre()
+        return self._log_likelihood(theta, data) + self._log_density(theta) - posterior._log_density(theta)
+
+    def _prior_weight(self, data: Data) -> Values:
+        after = self._absorb(data)._inertia()
+        checks.require((self._inertia() >= 0) & (after > 0), "The prior has no mean to give weight to.")
+        return self._inertia() / after
+
+    def _inertia(self) -> Values:
+        """Return the denominator of the mean, which grows with the data."""
+        return self._values[1]
+
+    def _natural(self) -> tuple[Values, Values]:
+        nu, kappa, *_ = self._values
+        return nu, kappa
+
+    def natural(self) -> "NaturalPrior":
+        """Return this prior as exp(eta . nu - kappa A(eta)), a density on the natural parameter."""
+        from lda_conj.conjugacy.natural import NaturalPrior
+
+        return NaturalPrior(self.family, *self._natural())
+
+    # The prior's own distribution.
+
+    @property
+    def is_proper(self) -> bool:
+        return all(np.all(value > 0) for value in self._values[: self._learned])
+
+    @abstractmethod
+    def _law(self) -> tuple[Any, ...]:
+        """Return a distribution of scipy.stats, then its arguments. Freezing it would cost more than most calls."""
+
+    @abstractmethod
+    def _log_density(self, theta: Values) -> Values: ...
+
+    @abstractmethod
+    def _mode(self) -> Values: ...
+
+    def _centre(self) -> Values:
+        """Return a point amid the distribution, strictly inside its bounds."""
+        return self.mean()
+
+    def _ask(self, method: str, *arguments: Values) -> Values:
+        self._require_proper()
+        law, *parameters = self._law()
+        return getattr(law, method)(*arguments, *parameters)
+
+    def _draw(self, shape: Shape, rng: np.random.Generator) -> Values:
+        self._require_proper()
+        law, *parameters = self._law()
+        return law.rvs(*parameters, size=shape, random_state=rng)
+
+    def logpdf(self, x: Values) -> Values:
+        self._require_proper()
+        x, (low, high) = checks.numbers("x", x), self._bounds
+        with np.errstate(all="ignore"):
+            logs = self._log_density(x)
+        outside = (x < low) | (x > high)
+        return np.where((outside.any(axis=-1) if self._value_ndim else outside) | np.isnan(logs), -np.inf, logs)[()]
+
+    def mode(self) -> Values:
+        self._require_proper()
+        return self._mode()
+
+    # What mixtures ask of their components. A pair that leaves one out cannot serve that purpose.
+
+    def _matching(self, mean: Values, variance: Values) -> Self:
+        """Return the prior of this pair that has these moments."""
+        raise ValueError(f"{type(self).__name__} cannot be set from moments; use one of the named pairs.")
+
+    def _vague(self, prior: Prior) -> Self:
+        """Return a proper prior of this pair that is worth little, around `prior`."""
+        raise ValueError(f"{type(self).__name__} has no default vague prior; give vague=.")
+
+    def _score(self, theta: Values) -> Values:
+        """Return the slope of the log density."""
+        raise ValueError(f"ELIR is not defined for a mixture of {type(self).__name__}; use method='moment'.")
+
+
+def show(value: Values) -> str:
+    return np.array2string(np.asarray(value), separator=", ", formatter={"all": "{:.12g}".format}, threshold=12)
+
+
+def per_row(constant: Values, data: Data) -> Values:
+    """Give a constant of the likelihood the axis that listed observations have."""
+    return np.expand_dims(constant, -1) if data.listed else constant
+
+
+def require_elir(*shapes: Values) -> None:
+    for shape in shapes:
+        checks.require(shape >= 1, "ELIR is undefined for a shape parameter below 1; use method='moment'.")
