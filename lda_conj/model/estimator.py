@@ -124,14 +124,14 @@ class LDA(Display, Exchange, Tables):
             request.set()
 
     @classmethod
-    def from_assignments(cls, corpus: Corpus, assignments: Any, alpha: Any, eta: float) -> Self:
-        """Make a fitted model from a topic for each token, and one `alpha` per topic."""
+    def from_assignments(cls, corpus: Corpus, assignments: Any, alpha: Any, eta: float, **options: Any) -> Self:
+        """Make a fitted model from a topic for each token, and one `alpha` per topic. `options` are `LDA`'s."""
         topics, n_topics = np.asarray(assignments), np.size(alpha)
         if topics.shape != (corpus.n_tokens,) or topics.dtype.kind not in "iu":
             raise ValueError(f"assignments must be {corpus.n_tokens:,} whole numbers, one for each token.")
         if topics.min() < 0 or topics.max() >= n_topics:
             raise ValueError(f"assignments must lie from 0 to {n_topics - 1}, since alpha has {n_topics} values.")
-        model = cls(n_topics, alpha=alpha, eta=eta)
+        model = cls(n_topics, alpha=alpha, eta=eta, **options)
         state, names = model._begin(corpus, None)
         topics = topics.astype(np.uint16)
         state = replace(state, assignments=topics, counts=recount(corpus.words, topics, state.pseudo_counts))

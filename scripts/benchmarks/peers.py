@@ -118,6 +118,10 @@ def fit_lda_conj(corpus: Any, n_topics: int, alpha: float, eta: float, sweeps: i
     return Result(seconds, model.log_likelihood_ / corpus.n_tokens, lambda: model.topic_word_)
 
 
-PEERS: dict[str, Callable[..., Result]] = {"tomotopy": fit_tomotopy, "topica": fit_topica, "topica-warp": fit_topica_warp}
+PEERS: dict[str, Callable[..., Result]] = {
+    "tomotopy": fit_tomotopy,
+    "topica": fit_topica,
+    "topica-warp": fit_topica_warp,
+}
 if shutil.which("mallet"):
     PEERS["MALLET"] = fit_mallet
