@@ -1,32 +1,43 @@
 """Conjugate priors: posteriors, predictives, evidence and mixtures."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-# Names load on first use: the sampler needs `tables` alone, and only the classifier needs scikit-learn.
-_NAMES = {
-    "approximation": ["fit_mixture", "student_t"],
-    "comparison": ["bayes_factor", "log_bayes_factor", "prob_greater"],
-    "families": ["ExponentialFamily"],
-    "mixtures": ["Mixture", "Spike", "robust", "spike_and_slab"],
-    "naive_bayes": ["NaiveBayes"],
-    "natural": ["NaturalPrior"],
-    "normal": ["NormalMean", "NormalVariance"],
-    "normal_joint": ["NormalGamma", "NormalInverseGamma"],
-    "plots": ["plot_predictive_check", "plot_simplex", "plot_update", "plot_weights"],
-    "prior": ["Prior"],
-    "proportions": ["BetaBernoulli", "BetaBinomial", "DirichletMultinomial", "laplace", "lidstone"],
-    "rates": ["GammaExponential", "GammaGamma", "GammaPoisson"],
-    "regression": ["select_variables"],
-}
-_HOMES = {name: module for module, names in _NAMES.items() for name in names}
-__all__ = sorted(_HOMES)
+if TYPE_CHECKING:
+    from lda_conj.conjugacy.approximation import fit_mixture, student_t
+    from lda_conj.conjugacy.comparison import bayes_factor, log_bayes_factor, prob_greater
+    from lda_conj.conjugacy.families import ExponentialFamily
+    from lda_conj.conjugacy.mixtures import Mixture, Spike, robust, spike_and_slab
+    from lda_conj.conjugacy.naive_bayes import NaiveBayes
+    from lda_conj.conjugacy.natural import NaturalPrior
+    from lda_conj.conjugacy.normal import NormalMean, NormalVariance
+    from lda_conj.conjugacy.normal_joint import NormalGamma, NormalInverseGamma
+    from lda_conj.conjugacy.plots import plot_predictive_check, plot_simplex, plot_update, plot_weights
+    from lda_conj.conjugacy.prior import Prior
+    from lda_conj.conjugacy.proportions import BetaBernoulli, BetaBinomial, DirichletMultinomial, laplace, lidstone
+    from lda_conj.conjugacy.rates import GammaExponential, GammaGamma, GammaPoisson
+    from lda_conj.conjugacy.regression import select_variables
+
+__all__ = [
+    "BetaBernoulli", "BetaBinomial", "DirichletMultinomial", "ExponentialFamily", "GammaExponential", "GammaGamma",
+    "GammaPoisson", "Mixture", "NaiveBayes", "NaturalPrior", "NormalGamma", "NormalInverseGamma", "NormalMean",
+    "NormalVariance", "Prior", "Spike", "bayes_factor", "fit_mixture", "laplace", "lidstone", "log_bayes_factor",
+    "plot_predictive_check", "plot_simplex", "plot_update", "plot_weights", "prob_greater", "robust",
+    "select_variables", "spike_and_slab", "student_t",
+]  # fmt: skip
+
+# Names load on first use, since the sampler needs none of them. The classifier comes last: it loads scikit-learn.
+_MODULES = (
+    *("proportions", "rates", "normal", "normal_joint", "mixtures", "comparison", "natural", "approximation"),
+    *("regression", "plots", "naive_bayes"),
+)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
+    return globals().setdefault(name, next(getattr(module, name) for module in modules if hasattr(module, name)))
 
 
 def __dir__() -> list[str]:

@@ -65,8 +65,10 @@ def _points(target: Any, low: float, high: float) -> tuple[Values, Values]:
         points = np.sort(checks.finite("draws", target), axis=None)
         checks.require(len(points), "There are no draws to fit.")
         masses = np.full(len(points), 1 / len(points))
-    checks.require((low < points) & (points < high), f"The target must lie strictly between {low:g} and {high:g}.")
-    points, masses = points[masses > 0], masses[masses > 0]
+    inside = (low < points) & (points < high)
+    fits = np.all((low <= points) & (points <= high)) and masses[~inside].sum() < 1e-3  # A few may round to a bound.
+    checks.require(fits, f"The target must lie strictly between {low:g} and {high:g}.")
+    points, masses = points[inside & (masses > 0)], masses[inside & (masses > 0)]
     _, group = np.unique(np.searchsorted(edges, masses.cumsum() - masses / 2), return_inverse=True)
     totals = np.bincount(group, masses)
     return np.bincount(group, masses * points) / totals, totals

@@ -8,7 +8,7 @@ Values: TypeAlias = Any  # A number or an array of them. Everything in this part
 
 
 def require(holds: Values, message: str) -> None:
-    if not np.all(holds):
+    if not (holds.all() if isinstance(holds, np.ndarray) else holds):
         raise ValueError(message)
 
 
@@ -25,6 +25,8 @@ def numbers(name: str, values: Values) -> Values:
 
 
 def finite(name: str, values: Values) -> Values:
+    if type(values) is np.ndarray and values.dtype == np.float64 and np.isfinite(values).all():
+        return values[()]
     values = numbers(name, values)
     require(np.isfinite(values), f"{name} must be finite.")
     return values
@@ -43,6 +45,8 @@ def positive(name: str, values: Values) -> Values:
 
 
 def counts(name: str, values: Values) -> Values:
+    if type(values) is int and 0 <= values < 2**53:
+        return np.float64(values)
     if type(values) is np.ndarray and values.dtype == np.int64 and values.min(initial=0) == 0:
         return values  # Nothing else can be wrong with these, and a copy would double the time of an update.
     values = non_negative(name, values)

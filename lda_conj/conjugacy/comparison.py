@@ -22,12 +22,16 @@ _WEIGHTS = special.softmax(np.log(np.cosh(_STEPS) * _NODES * _NODES[::-1]))
 
 def log_bayes_factor(prior: Prior, other: Prior, /, data: Values = None, **summary: Values) -> Values:
     """Return the log of the evidence for `prior` over the evidence for `other`."""
+    # The same keywords can stand for different data, or leave out different constants, under two likelihoods.
+    comparable = data is not None or prior._pair._shares_likelihood(other._pair)
+    checks.require(comparable, "These priors have different likelihoods; give the observations, not their summary.")
     return prior.log_evidence(data, **summary) - other.log_evidence(data, **summary)
 
 
 def bayes_factor(prior: Prior, other: Prior, /, data: Values = None, **summary: Values) -> Values:
     """Return the evidence for `prior` over the evidence for `other`."""
-    return np.exp(log_bayes_factor(prior, other, data, **summary))
+    with np.errstate(over="ignore"):
+        return np.exp(log_bayes_factor(prior, other, data, **summary))
 
 
 def prob_greater(a: Prior, b: Prior, margin: Values = 0.0) -> Values:

@@ -73,11 +73,14 @@ class Distribution(ABC):
     def hdi(self, level: float = 0.95) -> tuple[Values, Values]:
         """Return the highest-density interval: the shortest single interval that holds `level`."""
         checks.require(0 < level < 1, "level must lie strictly between 0 and 1.")
+        return self._hdi(level)
 
+    def _hdi(self, level: float) -> tuple[Values, Values]:
         def ends(below: Values) -> Values:
             return self.ppf(np.stack([below, np.minimum(below + level, 1)]))
 
-        grid = leading(np.linspace(0, 1 - level, 33), np.ndim(self.median())) + np.zeros_like(self.median())
+        zeros = np.zeros_like(self.median())
+        grid = leading(np.linspace(0, 1 - level, 33), zeros.ndim) + zeros
         low, high = ends(minimise(lambda below: np.diff(ends(below), axis=0)[0], grid))
         return low, high
 
@@ -92,7 +95,7 @@ class Blend(Distribution):
 
     def __init__(self, components: Sequence[Any], log_weights: Values) -> None:
         self._components = tuple(components)
-        self._log_weights = np.array(log_weights)
+        self._log_weights = np.asarray(log_weights)
         self._log_weights.flags.writeable = False
 
     @property

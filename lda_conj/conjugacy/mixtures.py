@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -24,8 +25,8 @@ class Spike(Prior):
     def __post_init__(self) -> None:
         object.__setattr__(self, "at", np.array(self._pair._parameter("at", self.at))[()])
 
-    def __repr__(self) -> str:
-        return f"Spike(at={show(self.at)})"
+    def __format__(self, spec: str) -> str:
+        return f"Spike(at={show(self.at, spec)})"
 
     def __eq__(self, other: object) -> bool:
         same = isinstance(other, Spike) and np.array_equal(self.at, other.at)
@@ -102,8 +103,9 @@ class Mixture(Blend, Prior):
         ]
         super().__init__([piece for piece, _ in flat], stacked([log for _, log in flat], -1))
 
-    def __repr__(self) -> str:
-        return f"Mixture({list(self.components)}, weights={show(self.weights)})"
+    def __format__(self, spec: str) -> str:
+        parts = ", ".join(format(part, spec) for part in self.components)
+        return f"Mixture([{parts}], weights={show(self.weights, spec)})"
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -117,9 +119,12 @@ class Mixture(Blend, Prior):
 
     @classmethod
     def _of(cls, components: Sequence[Prior], log_weights: Values) -> Self:
-        """Build from unscaled log weights, without checks."""
+        """Build from an unscaled log weight for each component, without checks."""
+        logs = stacked(list(log_weights))  # Sums run far faster along a first axis than along a short last one.
+        logs -= logs.max(axis=0)
+        logs -= np.log(np.exp(logs).sum(axis=0))
         mixture = cls.__new__(cls)
-        Blend.__init__(mixture, components, special.log_softmax(log_weights, axis=-1))
+        Blend.__init__(mixture, components, np.moveaxis(logs, 0, -1))
         return mixture
 
     @property
@@ -134,8 +139,12 @@ class Mixture(Blend, Prior):
         return Blend([part.predictive(*arguments, **design) for part in self.components], self.log_weights)
 
     def _absorb(self, data: Data) -> Self:
-        logs = self.log_weights + stacked([part._log_evidence(data) for part in self.components], -1)
-        checks.require(logs.max(axis=-1) > -np.inf, "These data are impossible under every component with weight.")
+        if data.listed and not np.size(data.nu):
+            return self
+        data = data.pooled()  # What the components' evidence has in common does not move the weights.
+        logs = [log_weight + part._log_evidence(data) for part, log_weight in pieces(self)]
+        possible = reduce(np.maximum, logs) > -np.inf
+        checks.require(possible, "These data are impossible under every component with weight.")
         return self._of([part._absorb(data) for part in self.components], logs)
 
     def _log_evidence(self, data: Data) -> Values:
@@ -146,16 +155,33 @@ class Mixture(Blend, Prior):
         return (self._absorb(data).weights * shares).sum(axis=-1)
 
     def mode(self) -> Values:
-        """Return a point spike if it holds half the weight or more, and otherwise the highest peak of the density."""
-        checks.require(not self._value_ndim, "The mode of a mixture is found for one parameter only; use its mean.")
-        levels = leading(np.linspace(0.001, 0.999, 33), len(self._array_shape))
-        grid = np.concatenate([part.ppf(levels) + np.zeros(self._array_shape) for part in self.components])
-        bounds = [self.ppf(q)[None] for q in (0, 1)]
-        peak = minimise(lambda x: -self.logpdf(x), np.concatenate([grid, *(b for b in bounds if np.isfinite(b).all())]))
-        for part, log_weight in pieces(self):
-            if isinstance(part, Spike):
-                peak = np.where(np.exp(log_weight) >= 0.5, part.at, peak)
-        return peak[()]
+        """Return the density's highest peak or, if point spikes hold half the weight or more, the heaviest of them."""
+        spikes = [(part.at, np.exp(log_weight)) for part, log_weight in pieces(self) if isinstance(part, Spike)]
+        smooth = [(part, log_weight) for part, log_weight in pieces(self) if not isinstance(part, Spike)]
+        spiked = sum(weight for _, weight in spikes) >= 0.5
+        mode = 0.0 if np.all(spiked) else self._climb(smooth) if self._value_ndim else self._search()
+        for at, weight in spikes:
+            heaviest = spiked & (weight == reduce(np.maximum, (other for _, other in spikes)))
+            mode = np.where(heaviest[(..., *[None] * self._value_ndim)], at, mode)
+        return np.asarray(mode)[()]
+
+    def _search(self) -> Values:
+        shape = self._array_shape
+        levels = leading(np.linspace(0.001, 0.999, 33), len(shape))
+        grid = [part.ppf(levels) + np.zeros(shape) for part in self.components]
+        grid += [np.full((1, *shape), bound) for bound in self._pair._bounds if np.isfinite(bound)]
+        return minimise(lambda x: -self.logpdf(x), np.concatenate(grid))
+
+    def _climb(self, smooth: Sequence[tuple[Any, Values]]) -> Values:
+        """Climb from the centre of every component by expectation-maximisation, and return the highest point."""
+        parts = [part for part, _ in smooth]
+        theta = stacked([*(part._centre() for part in parts), self.mean()])[:-1]
+        for _ in range(1000):
+            shares = special.softmax(stacked([log + part.logpdf(theta) for part, log in smooth]), axis=0)
+            theta, last = self._pair._peak(parts, shares), theta
+            if np.allclose(theta, last, rtol=1e-13, atol=0):
+                break
+        return np.take_along_axis(theta, self.logpdf(theta).argmax(axis=0)[None, ..., None], axis=0)[0]
 
     def _ess(self, method: str) -> Values:
         if method == "moment":

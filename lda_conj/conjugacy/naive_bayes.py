@@ -31,20 +31,26 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = tags.input_tags.positive_only = tags.classifier_tags.poor_score = True
         return tags
 
-    def fit(self, X: Values, y: Values) -> Self:
+    def fit(self, X: Values, y: Values, sample_weight: Values = None) -> Self:
         X, y = validate_data(self, X, y, accept_sparse="csr")
         check_non_negative(X, "NaiveBayes, which takes counts")
         check_classification_targets(y)
         alpha = checks.positive("alpha", self.alpha)
         checks.require(alpha.shape in ((), X.shape[1:]), "alpha must be one number, or one for each column.")
-        self.classes_, labels, self.class_count_ = np.unique(y, return_inverse=True, return_counts=True)
-        members = sparse.csr_array((np.ones(len(y)), (labels, np.arange(len(y)))))
+        weights = np.ones(len(y)) if sample_weight is None else checks.non_negative("sample_weight", sample_weight)
+        checks.require(
+            weights.shape == y.shape and weights.any(), "sample_weight needs a weight per row, not all zero."
+        )
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.class_count_ = np.bincount(labels, weights)
+        members = sparse.csr_array((weights, (labels, np.arange(len(y)))))
         counts = members @ X
         self.feature_count_ = counts.toarray() if sparse.issparse(counts) else counts
         self.feature_log_prob_ = np.log(tables.posterior_mean(self.feature_count_, alpha))
         shares = self.class_count_ if self.class_prior is None else checks.positive("class_prior", self.class_prior)
         checks.require(shares.shape == self.classes_.shape, "class_prior needs one value for each class.")
-        self.class_log_prior_ = np.log(shares / shares.sum())
+        with np.errstate(divide="ignore"):
+            self.class_log_prior_ = np.log(shares / shares.sum())
         return self
 
     @property

@@ -9,6 +9,7 @@ import scipy
 
 from lda_conj.conjugacy import checks
 from lda_conj.conjugacy.checks import Values
+from lda_conj.conjugacy.distribution import Distribution
 from lda_conj.conjugacy.families import ExponentialFamily
 from lda_conj.conjugacy.numerics import minimise, tabulate
 from lda_conj.conjugacy.prior import Data, Pair, show
@@ -43,8 +44,13 @@ class NaturalPrior(Pair):
     def _with(self, *learned: Values) -> Self:
         return type(self)(self.family, *learned)
 
-    def __repr__(self) -> str:
-        return f"NaturalPrior({type(self.family).__name__}, nu={show(self.nu)}, kappa={show(self.kappa)})"
+    def __format__(self, spec: str) -> str:
+        return f"NaturalPrior({type(self.family).__name__}, nu={show(self.nu, spec)}, kappa={show(self.kappa, spec)})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pair) and self._shares_likelihood(other) and super().__eq__(other)
+
+    __hash__ = Pair.__hash__
 
     def _shares_likelihood(self, other: Pair) -> bool:
         ours, theirs = self.family, other.family
@@ -87,9 +93,13 @@ class NaturalPrior(Pair):
         return bool(np.isfinite(self._table[2]))
 
     def _law(self) -> tuple[Any, ...]:
+        return (self._histogram,)
+
+    @cached_property
+    def _histogram(self) -> Any:
         theta, masses, _ = self._table
         edges, cells = np.unique(np.concatenate([theta[:1], (theta[1:] + theta[:-1]) / 2, theta[-1:]]), True)
-        return (scipy.stats.rv_histogram((np.diff(np.append(0, masses.cumsum())[cells]), edges), density=False),)
+        return scipy.stats.rv_histogram((np.diff(np.append(0, masses.cumsum())[cells]), edges), density=False)
 
     def mean(self) -> Values:
         self._require_proper()
@@ -106,6 +116,9 @@ class NaturalPrior(Pair):
             - np.log(np.abs(self.family.usual_slope(eta)))
             - self._table[2]
         )
+
+    def _hdi(self, level: float) -> tuple[Values, Values]:
+        return Distribution._hdi(self, level)  # Nothing is known of the density's shape.
 
     def _mode(self) -> Values:
         return minimise(lambda theta: -self.logpdf(theta), self.ppf(np.linspace(1e-9, 1 - 1e-9, 65)))

@@ -24,6 +24,7 @@ class NormalMean(Pair):
     noise_sd: Values
     _rules: ClassVar = {"loc": checks.finite, "scale": checks.numbers, "noise_sd": checks.positive}
     _bounds = (-np.inf, np.inf)
+    _theta_name = "mean"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -88,7 +89,7 @@ class NormalMean(Pair):
 
     _centre = _mode
 
-    def hdi(self, level: float = 0.95) -> tuple[Values, Values]:
+    def _hdi(self, level: float) -> tuple[Values, Values]:
         return self.interval(level)
 
     def _ess(self, method: str) -> Values:
@@ -115,6 +116,7 @@ class NormalVariance(Pair):
     scale: Values
     loc: Values = 0.0
     _rules: ClassVar = {"loc": checks.finite}
+    _theta_name = "variance"
 
     @classmethod
     def jeffreys(cls, loc: Values = 0.0) -> Self:

@@ -1,6 +1,7 @@
 """Priors for normal data on the mean and the spread together."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -125,6 +126,10 @@ class _NormalBoth(Pair):
         of_mean = super()._ask(method, *(x[..., 0] for x in points))
         return stacked([of_mean, self._spread()._ask(method, *(x[..., 1] for x in points))], -1)
 
+    def _hdi(self, level: float) -> tuple[Values, Values]:
+        low, high = zip(self.marginal(0).interval(level), self._spread()._hdi(level), strict=True)
+        return stacked(low, -1), stacked(high, -1)
+
     def _log_density(self, theta: Values) -> Values:
         mean, spread = np.moveaxis(theta, -1, 0)
         return log_normal(mean - self.loc, spread**self._power / self.kappa) + self._spread()._log_density(spread)
@@ -150,6 +155,13 @@ class _NormalBoth(Pair):
         shape, scale, *_ = self._spread()._matching(mean[..., 1], variance[..., 1])._values
         checks.require(shape > 1, "No such prior has so wide a spread; narrow it.")
         return self._with(mean[..., 0], scale / (shape - 1) / variance[..., 0], shape, scale)
+
+    def _peak(self, parts: Sequence[Self], shares: Sequence[Values]) -> Values:
+        loc, kappa, shape, scale = (stacked(values, -1) for values in zip(*(p._values for p in parts), strict=True))
+        share = stacked(shares, -1)
+        centre = (share * kappa * loc).sum(axis=-1) / (share * kappa).sum(axis=-1)
+        scale = scale + kappa * (loc - centre[..., None]) ** 2 / 2
+        return self._with(centre, *((share * value).sum(axis=-1) for value in (kappa, shape, scale)))._mode()
 
     def _vague(self, prior: Prior) -> Self:
         centre = prior.median()

@@ -1,6 +1,7 @@
 """Log densities that keep their digits at counts of 1e9, and searches that work on whole arrays at once."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -20,6 +21,13 @@ def log_gamma_density(x: Values, shape: Values) -> Values:
     near = (shape >= 1e3) & (np.abs(x - k) < k / 2)
     gap = np.where(near, x / k - 1, 0)
     return np.where(near, k * (np.log1p(gap) - gap) - np.log(2 * np.pi * k) / 2 - 1 / (12 * k), plain)[()]
+
+
+def log_factorial(counts: Values) -> Values:
+    """Return log(counts!), from a table if there are more counts than values for them to take."""
+    if np.size(counts) > 100 and (largest := counts.max()) < counts.size:
+        return special.gammaln(np.arange(largest + 1) + 1.0)[counts.astype(np.intp, copy=False)]
+    return special.gammaln(counts + 1.0)
 
 
 def log_poisson(count: Values, mean: Values) -> Values:
@@ -47,6 +55,27 @@ def minimise(cost: Function, grid: Values) -> Values:
         right = np.where(grid > best, grid, grid.max(axis=0)).min(axis=0)
         grid = np.concatenate([np.linspace(left, best, 8, endpoint=False), np.linspace(best, right, 9)])
     return best
+
+
+def shortest_interval(level: float, law: Any, *parameters: Values) -> tuple[Values, Values]:
+    """Return the shortest interval that holds `level` of a scipy.stats distribution with one peak or one trough.
+
+    Either the density is the same at its two ends, or it reaches to a bound.
+    """
+    from scipy.optimize.elementwise import find_root
+
+    def ends(logit: Values, *parameters: Values) -> tuple[Values, Values]:
+        below, above = (1 - level) * special.expit(logit), (1 - level) * special.expit(-logit)
+        return law.ppf(below, *parameters), law.isf(above, *parameters)
+
+    def tilt(logit: Values, *parameters: Values) -> Values:
+        low, high = (law.logpdf(end, *parameters) for end in ends(logit, *parameters))
+        return np.clip(low, -1e3, 1e3) - np.clip(high, -1e3, 1e3)
+
+    root = find_root(tilt, (-30.0, 30.0), args=parameters, tolerances={"xatol": 1e-9}).x
+    low, high = ends(stacked([np.nan_to_num(root), -np.inf, np.inf]), *parameters)
+    best = np.argmin(high - low, axis=0, keepdims=True)
+    return np.take_along_axis(low, best, 0)[0], np.take_along_axis(high, best, 0)[0]
 
 
 def invert(cdf: Function, q: Values, low: Values, high: Values) -> Values:

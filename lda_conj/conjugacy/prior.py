@@ -4,10 +4,11 @@ Data reduce to nu = sum of T(x) and kappa = n. An update adds these to the prior
 follows from Bayes' rule. A pair says only how its usual parameters stand to (nu, kappa), and what its densities are.
 """
 
-import copy
+import inspect
 from abc import abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from lda_conj.conjugacy import checks
 from lda_conj.conjugacy.checks import Values
 from lda_conj.conjugacy.distribution import Distribution, Shape
 from lda_conj.conjugacy.families import ExponentialFamily
+from lda_conj.conjugacy.numerics import shortest_interval
 
 if TYPE_CHECKING:
     from lda_conj.conjugacy.natural import NaturalPrior
@@ -67,26 +69,33 @@ class Prior(Distribution):
     def predictive(self, *arguments: Values, **design: Values) -> Any:
         """Return the distribution of new data."""
 
+    def __repr__(self) -> str:
+        return format(self)
+
+    @abstractmethod
+    def __format__(self, spec: str) -> str:
+        """Show the parameters in a number format, as in f"{prior:.3g}"."""
+
     @property
     def is_proper(self) -> bool:
         return True
 
     def update(self, data: Values = None, **summary: Values) -> Self:
         """Return the posterior."""
-        return self._absorb(self._pair._read(data, **summary))
+        return self._absorb(self._data(data, summary))
 
     def log_evidence(self, data: Values = None, **summary: Values) -> Values:
         """Return the log probability, or density, that this prior gives to the data."""
         self._require_proper()
-        return self._log_evidence(self._pair._read(data, **summary))
+        return self._log_evidence(self._data(data, summary))
 
     def log_likelihood(self, theta: Values, data: Values = None, **summary: Values) -> Values:
         """Return the log probability of the data at `theta`, with the same constants as the evidence."""
-        return self._pair._log_likelihood(self._pair._parameter("theta", theta), self._pair._read(data, **summary))
+        return self._pair._log_likelihood(self._pair._parameter("theta", theta), self._data(data, summary))
 
     def prior_weight(self, data: Values = None, **summary: Values) -> Values:
         """Return the weight that the posterior mean gives to the prior. The rest goes to the data's own estimate."""
-        return self._prior_weight(self._pair._read(data, **summary))
+        return self._prior_weight(self._data(data, summary))
 
     def ess(self, method: str = "elir") -> Values:
         """Return what this prior is worth in observations.
@@ -97,6 +106,14 @@ class Prior(Distribution):
         checks.require(method in ("elir", "moment"), f"method must be 'elir' or 'moment', not {method!r}.")
         self._require_proper()
         return self._ess(method)
+
+    def _data(self, data: Values, summary: dict[str, Values]) -> Data:
+        known = _keywords(type(self._pair))
+        for name in summary:
+            if name not in known:
+                names = " and ".join(f"{keyword}=" for keyword in known)
+                raise TypeError(f"{type(self._pair).__name__} takes no {name}=; give the observations, or {names}.")
+        return self._pair._read(data, **summary)
 
     def _require_proper(self) -> None:
         if not self.is_proper:
@@ -113,6 +130,7 @@ class Pair(Prior):
     _rules: ClassVar[dict[str, Callable[[str, Values], Values]]] = {}  # A parameter not named is non-negative.
     _learned: ClassVar[int] = 2  # The first fields change with data. The rest are constants of the likelihood.
     _bounds: ClassVar[tuple[float, float]] = (0.0, np.inf)
+    _theta_name: ClassVar[str] = "parameter"
 
     def __post_init__(self) -> None:
         given = self._parameters.items()
@@ -127,13 +145,14 @@ class Pair(Prior):
 
     def _with(self, *learned: Values) -> Self:
         """Return a copy with new values, unchecked, in its first fields."""
-        other = copy.copy(self)
-        other._set(dict(zip(self._parameters, learned, strict=False)))
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other._set(dict(zip(vars(self), learned, strict=False)))
         return other
 
     @property
     def _parameters(self) -> dict[str, Values]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return dict(vars(self))
 
     @property
     def _values(self) -> list[Values]:
@@ -153,8 +172,8 @@ class Pair(Prior):
     def __hash__(self) -> int:
         return hash(tuple((value + 0.0).tobytes() for value in self._values))
 
-    def __repr__(self) -> str:
-        shown = (f"{name}={show(value)}" for name, value in self._parameters.items())
+    def __format__(self, spec: str) -> str:
+        shown = (f"{name}={show(value, spec)}" for name, value in self._parameters.items())
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def _shares_likelihood(self, other: "Pair") -> bool:
@@ -265,6 +284,10 @@ class Pair(Prior):
         self._require_proper()
         return self._mode()
 
+    def _hdi(self, level: float) -> tuple[Values, Values]:
+        self._require_proper()
+        return shortest_interval(level, *self._law())
+
     # What mixtures ask of their components. A pair that leaves one out cannot serve that purpose.
 
     def _matching(self, mean: Values, variance: Values) -> Self:
@@ -275,13 +298,23 @@ class Pair(Prior):
         """Return a proper prior of this pair that is worth little, around `prior`."""
         raise ValueError(f"{type(self).__name__} has no default vague prior; give vague=.")
 
+    def _peak(self, parts: Sequence[Self], shares: Sequence[Values]) -> Values:
+        """Return where a weighted sum of the log densities of `parts` is highest. Only vector pairs need this."""
+        raise ValueError(f"The mode is not found for a mixture of {type(self).__name__}; use its mean.")
+
     def _score(self, theta: Values) -> Values:
         """Return the slope of the log density."""
         raise ValueError(f"ELIR is not defined for a mixture of {type(self).__name__}; use method='moment'.")
 
 
-def show(value: Values) -> str:
-    return np.array2string(np.asarray(value), separator=", ", formatter={"all": "{:.12g}".format}, threshold=12)
+@cache
+def _keywords(pair: type[Pair]) -> list[str]:
+    return list(inspect.signature(pair._read).parameters)[2:]
+
+
+def show(value: Values, spec: str = "") -> str:
+    formatter: Any = {"all": lambda number: format(number, spec or ".12g")}
+    return np.array2string(np.asarray(value), separator=", ", formatter=formatter, threshold=12)
 
 
 def per_row(constant: Values, data: Data) -> Values:

@@ -1,5 +1,6 @@
 """Priors for proportions: the Beta, the Dirichlet, and the smoothing that their means give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,8 +11,10 @@ from scipy import special
 from lda_conj.conjugacy import checks, families, tables
 from lda_conj.conjugacy.checks import Values
 from lda_conj.conjugacy.distribution import Shape
-from lda_conj.conjugacy.numerics import log_gamma_density, log_poisson
+from lda_conj.conjugacy.numerics import log_factorial, log_gamma_density, log_poisson
 from lda_conj.conjugacy.prior import Data, Pair, Prior, require_elir
+
+MODERATE = 1e5  # Up to this total, sums of log Gamma functions are right to 1e-9. They are the quicker way.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +27,7 @@ class BetaBinomial(Pair):
     a: Values
     b: Values
     _bounds = (0.0, 1.0)
+    _theta_name = "chance of success"
 
     @classmethod
     def jeffreys(cls) -> Self:
@@ -62,6 +66,13 @@ class BetaBinomial(Pair):
     def _log_sampling(self, theta: Values, data: Data) -> Values:
         successes, n = data.nu, data.kappa
         return log_poisson(successes, n * theta) + log_poisson(n - successes, n * (1 - theta)) - log_poisson(n, n)
+
+    def _log_evidence(self, data: Data) -> Values:
+        successes, n = data.nu, data.kappa
+        if data.listed or np.max(n + self._inertia(), initial=0) > MODERATE:
+            return super()._log_evidence(data)
+        orders = log_factorial(n) - log_factorial(successes) - log_factorial(n - successes)
+        return orders + _log_beta(self.a + successes, self.b + (n - successes)) - _log_beta(self.a, self.b)
 
     def _gains(self, nu: Values, kappa: Values) -> tuple[Values, ...]:
         return nu, kappa - nu
@@ -176,15 +187,16 @@ class DirichletMultinomial(Pair):
         return Counts(Spike(theta, self), _trials(trials), scipy.stats.binom(_trials(trials)[..., None], theta))
 
     def _read(self, data: Values, counts: Values = None) -> Data:
-        """Here `listed` data are counted at once, and differ from a summary only in having an order."""
         if checks.is_summary(data, counts=counts):
             counts = checks.counts("counts", counts)
             message = f"counts needs one value for each of the {self.n_categories} categories."
             checks.require(counts.shape[-1:] == (self.n_categories,), message)
-        else:
-            labels = self.family.observations(np.atleast_1d(data))
-            counts = np.apply_along_axis(np.bincount, -1, labels, minlength=self.n_categories)
-        return Data(counts, counts.sum(axis=-1), data is not None)
+            return Data(counts, counts.sum(axis=-1), False)
+        labels = self.family.observations(np.atleast_1d(data))
+        rows = np.arange(np.prod(labels.shape[:-1], dtype=int)).reshape(*labels.shape[:-1], 1)
+        counts = np.bincount((labels + rows * self.n_categories).ravel(), minlength=rows.size * self.n_categories)
+        counts = counts.reshape(*labels.shape[:-1], self.n_categories)
+        return Data(counts, counts.sum(axis=-1), False, log_base=-_log_orders(counts))  # One order out of them all.
 
     def _parameter(self, name: str, theta: Values) -> Values:
         theta = super()._parameter(name, theta)
@@ -193,22 +205,16 @@ class DirichletMultinomial(Pair):
         return theta
 
     def _log_sampling(self, theta: Values, data: Data) -> Values:
-        if data.listed:
-            return special.xlogy(data.nu, theta).sum(axis=-1)
-        return log_poisson(data.nu, data.kappa[..., None] * theta).sum(axis=-1) - log_poisson(data.kappa, data.kappa)
-
-    _log_likelihood = _log_sampling
+        cells = log_poisson(data.nu, data.kappa[..., None] * theta).sum(axis=-1)
+        return data.log_base + cells - log_poisson(data.kappa, data.kappa)
 
     def _absorb(self, data: Data) -> Self:
         return self._with(self.alpha + data.nu)
 
     def _log_evidence(self, data: Data) -> Values:
-        if data.listed:
-            return tables.log_evidence(data.nu, self.alpha)
-        if np.max(data.kappa, initial=0) > 1e5:  # The number of orders would cancel most digits of the table's value.
+        if np.max(data.kappa + self._inertia(), initial=0) > MODERATE:
             return super()._log_evidence(data)
-        orders = special.gammaln(data.kappa + 1) - special.gammaln(data.nu + 1).sum(axis=-1)
-        return orders + tables.log_evidence(data.nu, self.alpha)
+        return data.log_base + _log_orders(data.nu) + tables.log_evidence(data.nu, self.alpha)
 
     def _natural(self) -> tuple[Values, Values]:
         return self.alpha[..., :-1], self._inertia()
@@ -255,6 +261,10 @@ class DirichletMultinomial(Pair):
     def _vague(self, prior: Prior) -> Self:
         return self.flat(self.n_categories)
 
+    def _peak(self, parts: Sequence[Self], shares: Sequence[Values]) -> Values:
+        checks.require(all(np.all(part.alpha >= 1) for part in parts), "With an alpha below 1 there is no single mode.")
+        return self._with(sum(share[..., None] * part.alpha for part, share in zip(parts, shares, strict=True)))._mode()
+
     def _shares_likelihood(self, other: Pair) -> bool:
         return self.family == other.family
 
@@ -268,6 +278,15 @@ def lidstone(counts: Values, alpha: Values) -> Values:
 def laplace(counts: Values) -> Values:
     """Add-one smoothing."""
     return lidstone(counts, 1)
+
+
+def _log_beta(a: Values, b: Values) -> Values:
+    return special.gammaln(a) + special.gammaln(b) - special.gammaln(a + b)
+
+
+def _log_orders(counts: Values) -> Values:
+    """Return the log of the multinomial coefficient."""
+    return log_factorial(counts.sum(axis=-1)) - log_factorial(counts).sum(axis=-1)
 
 
 def _trials(trials: Values) -> Values:

@@ -20,6 +20,7 @@ class GammaPrior(Pair):
     shape: Values
     rate: Values
     _jeffreys_shape: ClassVar[float] = 0.0
+    _theta_name = "rate"
 
     @classmethod
     def jeffreys(cls, **constants: Values) -> Self:
@@ -113,7 +114,8 @@ class _GammaTimes(GammaPrior):
 
     def _read(self, data: Values, total: Values = None, n: Values = None) -> Data:
         if checks.is_summary(data, total=total, n=n):
-            return Data(self.family.observations(checks.non_negative("total", total)), checks.counts("n", n), False)
+            n = checks.counts("n", n) if np.all(self.data_shape == 1) else checks.size(n)
+            return Data(self.family.observations(checks.non_negative("total", total)), n, False)
         return Data(self.family.observations(np.atleast_1d(data)), 1, True)
 
     def _gains(self, nu: Values, kappa: Values) -> tuple[Values, ...]:

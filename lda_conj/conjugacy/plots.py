@@ -1,0 +1,184 @@
+"""Pictures of priors. Each function returns a matplotlib figure, and also saves it if `path` is given."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lda_conj.conjugacy import checks
+from lda_conj.conjugacy.checks import Values
+from lda_conj.conjugacy.mixtures import Mixture, Spike, pieces
+from lda_conj.conjugacy.numerics import Function, tabulate
+from lda_conj.conjugacy.prior import Prior
+from lda_conj.conjugacy.proportions import DirichletMultinomial
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from lda_conj.support.files import PathLike
+
+BEFORE, LIKELIHOOD, AFTER = "C0", "C6", "C1"
+
+
+def plot_update(prior: Prior, data: Values = None, *, path: "PathLike | None" = None, **summary: Values) -> "Figure":
+    """Draw the prior, the likelihood and the posterior. An improper prior is left out; a point spike is a stem."""
+    posterior = prior.update(data, **summary)
+    _require_single(posterior)
+    checks.require(not prior._value_ndim, "plot_update draws one parameter; for a Dirichlet, use its marginal().")
+    curves = [("prior", prior, BEFORE)] if prior.is_proper else []
+    curves.append(("posterior", posterior, AFTER))
+    pair, sample = prior._pair, prior._data(data, summary).pooled()
+    checks.require(sample.kappa > 0, "There are no data, so there is no likelihood to draw.")
+    log_likelihood = partial(pair._log_likelihood, data=sample)
+    theta = _grid([belief for _, belief, _ in curves], log_likelihood, pair._bounds)
+    logs = log_likelihood(theta)
+    densities = [belief.pdf(theta) for _, belief, _ in curves]
+    # A density may be infinite at a bound, so the height comes from the rest of the picture.
+    inner = (theta > theta[0] + np.ptp(theta) / 500) & (theta < theta[-1] - np.ptp(theta) / 500)
+    peaks = [
+        max(y[inner].max(), belief.pdf(belief.median())) for y, (_, belief, _) in zip(densities, curves, strict=True)
+    ]
+    likelihood = np.exp(logs - logs.max())
+    likelihood *= min(1 / np.trapezoid(likelihood, theta), 2 * max(peaks) or 1)
+    with _figure(6, 3.4, path) as figure:
+        axes = figure.subplots()
+        for density, (label, _, colour) in zip(densities, curves, strict=True):
+            axes.plot(theta, density, color=colour, label=label)
+            axes.fill_between(theta, density, color=colour, alpha=0.12, linewidth=0)
+        axes.plot(theta, likelihood, "--", color=LIKELIHOOD, label="likelihood, scaled")
+        axes.set(xlabel=pair._theta_name, ylabel="density", ylim=(0, 1.08 * max(*peaks, likelihood.max())))
+        spikes = [
+            (part.at, np.exp(log_weight), colour)
+            for _, belief, colour in curves
+            for part, log_weight in pieces(belief)
+            if isinstance(part, Spike)
+        ]
+        if spikes:
+            places, weights, colours = zip(*spikes, strict=True)
+            right = axes.twinx()
+            right.vlines(places, 0, weights, colors="0.3", linewidth=1)
+            right.scatter(places, weights, c=colours, zorder=3, clip_on=False)
+            right.set(ylabel="probability of a spike (dots)", ylim=(0, 1))
+            right.spines.right.set_visible(True)
+        figure.legend(loc="outside upper center", ncols=3)
+    return figure
+
+
+def plot_weights(prior: Mixture, data: Values = None, *, path: "PathLike | None" = None, **summary: Values) -> "Figure":
+    """Draw the weights of a mixture's components before and after the data."""
+    if not isinstance(prior, Mixture):
+        raise TypeError("plot_weights needs a mixture, such as robust(prior).")
+    posterior = prior.update(data, **summary)
+    _require_single(posterior)
+    rows = np.arange(len(prior.components))
+    few = len(rows) <= 12
+    with _figure(6.5, 1.2 + 0.5 * len(rows) if few else 4.5, path) as figure:
+        axes = figure.subplots()
+        for shift, belief, label, colour in [(-0.2, prior, "prior", BEFORE), (0.2, posterior, "posterior", AFTER)]:
+            bars = axes.barh(rows + shift, belief.weights, 0.4, color=colour, label=label)
+            if few:
+                axes.bar_label(bars, fmt="%.3g", padding=3)
+        if few:
+            axes.set_yticks(rows, [f"{part:.3g}".replace("(", "\n(", 1) for part in prior.components])
+        axes.set(xlabel="weight", ylabel=None if few else "component", ylim=(len(rows) - 0.4, -0.6), xmargin=0.12)
+        figure.legend(loc="outside upper center", ncols=2)
+    return figure
+
+
+def plot_predictive_check(
+    prior: Prior,
+    observed: Values = None,
+    *,
+    n_draws: int = 10_000,
+    random_state: Any = 0,
+    path: "PathLike | None" = None,
+    **design: Values,
+) -> "Figure":
+    """Draw data simulated from the prior, and mark `observed` values. Other keywords go to `prior.predictive`."""
+    _require_single(prior)
+    checks.require(checks.counts("n_draws", n_draws) >= 100, "n_draws must be at least 100.")
+    draws = prior.predictive(**design).rvs(int(n_draws), random_state)
+    checks.require(draws.ndim == 1, "The check draws one number per data set; for a Dirichlet, use its marginal().")
+    observed = checks.finite("observed", [] if observed is None else observed).ravel()
+    first, low, high, last = np.quantile(draws, [0.005, 0.025, 0.975, 0.995], method="nearest")
+    if draws.dtype.kind == "i":  # Each bar holds the same number of whole values.
+        step = (last - first) // 60 + 1
+        edges = np.arange(first, last + step + 1, step) - 0.5
+        span = low - 0.5, high + 0.5
+    else:
+        edges, span = np.linspace(first, last, 61), (low, high)
+    with _figure(6, 3.4, path) as figure:
+        axes = figure.subplots()
+        axes.axvspan(*span, color="0.92", label="central 95%")
+        axes.stairs(np.histogram(draws, edges)[0] / n_draws, edges, fill=True, color=BEFORE, label="simulated")
+        if observed.size:
+            top = 1 if observed.size <= 3 else 0.08
+            axes.vlines(observed, 0, top, transform=axes.get_xaxis_transform(), color=AFTER, label="observed")
+            inside = np.count_nonzero((low <= observed) & (observed <= high))
+            axes.set_title(f"Observed values in the central 95%: {inside:,} of {observed.size:,}")
+        axes.set(xlabel="data", ylabel="share of simulations")
+        axes.locator_params("x", integer=draws.dtype.kind == "i")
+        figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
+def plot_simplex(
+    alphas: Sequence[Values] = (0.1, 1, 10),
+    *,
+    n_draws: int = 1000,
+    random_state: Any = 0,
+    path: "PathLike | None" = None,
+) -> "Figure":
+    """Draw Dirichlet samples over three categories, in a triangle for each alpha: one number, or three."""
+    values = [checks.positive("alpha", alpha) for alpha in (alphas if np.iterable(alphas) else [alphas])]
+    fits = values and all(alpha.shape in ((), (3,)) for alpha in values)
+    checks.require(fits, "Each alpha must be one number, or three: the triangle has three categories.")
+    corners, rng = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]]), np.random.default_rng(random_state)
+    n_columns = min(len(values), 4)
+    n_rows = -(-len(values) // n_columns)
+    with _figure(2.3 * n_columns, 2.4 * n_rows, path) as figure:
+        for index, alpha in enumerate(values, 1):
+            axes = figure.add_subplot(n_rows, n_columns, index, aspect=1, xlim=(-0.1, 1.1), ylim=(-0.1, 1))
+            axes.fill(*corners.T, fill=False, edgecolor="0.6", linewidth=0.8)
+            points = DirichletMultinomial(alpha * np.ones(3)).rvs(n_draws, rng) @ corners
+            axes.scatter(*points.T, s=6, alpha=0.35, linewidths=0, zorder=2)
+            for category, place in enumerate(1.13 * corners - 0.13 * corners.mean(axis=0)):
+                axes.text(*place, str(category), ha="center", va="center")
+            axes.set_title("alpha = " + ", ".join(f"{value:g}" for value in alpha.ravel()), loc="center")
+            axes.set_axis_off()
+    return figure
+
+
+@contextmanager
+def _figure(width: float, height: float, path: "PathLike | None") -> Iterator["Figure"]:
+    from lda_conj.output.figures import paper_figure, save_figure
+
+    with paper_figure(width, height) as figure:
+        yield figure
+    save_figure(figure, path)
+
+
+def _require_single(prior: Prior) -> None:
+    checks.require(not prior._array_shape, "A picture shows one prior and one data set, not an array of them.")
+
+
+def _grid(beliefs: Sequence[Prior], log_likelihood: Function, bounds: tuple[float, float]) -> Values:
+    """Return points that cover the beliefs and the likelihood, and are dense wherever a component is narrow."""
+    levels = [0.001, 0.25, 0.5, 0.75, 0.999]
+    quantiles = [belief.ppf(levels) for belief in beliefs]
+    points, masses, _ = tabulate(log_likelihood, *bounds)
+    quantiles += [np.interp(levels, masses.cumsum(), points)] if len(points) else []
+    first, lower, median, upper, last = np.transpose(quantiles)
+    # A heavy tail is cut short, and a prior far wider than the rest is shown only near them.
+    lows, highs = np.maximum(first, median - 4 * (upper - lower)), np.minimum(last, median + 4 * (upper - lower))
+    low, high = lows[len(beliefs) - 1 :].min(), highs[len(beliefs) - 1 :].max()
+    room = 10 * (high - low) or 1.0
+    low, high = max(lows.min(), low - room), min(highs.max(), high + room)
+    margin = (high - low) / 20 or 0.5
+    low, high = max(low - margin, bounds[0]), min(high + margin, bounds[1])
+    parts = [part.ppf(np.linspace(1e-4, 1 - 1e-4, 101)) for belief in beliefs for part, _ in pieces(belief)]
+    theta = np.unique(np.concatenate([np.linspace(low, high, 1001), points[::100], *parts]))
+    with np.errstate(all="ignore"):
+        return theta[(low < theta) & (theta < high) & ~np.isnan(log_likelihood(theta))]
