@@ -23,7 +23,7 @@ def _frequency(help: str) -> Any:
 class RawSource:
     """Where the documents are, and how their file is laid out. An option not given is left to the library."""
 
-    corpus: Annotated[str, Argument(metavar="CORPUS", help="A file, a folder of texts, or demo:sotu.")]
+    corpus: Annotated[str, Argument(metavar="CORPUS", help="A file, a folder, a quoted pattern, or demo:sotu.")]
     text_column: Annotated[str | None, Option(metavar="NAME", help="The column that holds the text.")] = None
     id_column: Annotated[str | None, Option(metavar="NAME", help="The column that names the documents.")] = None
     encoding: Annotated[str | None, Option(metavar="NAME", help="If not UTF-8: cp949, cp1252, utf-16, ...")] = None
@@ -32,12 +32,13 @@ class RawSource:
     input_format: Annotated[
         str | None,
         Option(
-            metavar="NAME", help="If the name misleads: csv, tsv, excel, parquet, jsonl, json, lines, ldac, uci, mm."
+            metavar="NAME",
+            help="If the name misleads: csv, tsv, excel, parquet, jsonl, json, lines, documents, ldac, uci, mm.",
         ),
     ] = None
 
     def read(self, **more: Any) -> "Corpus":
-        """Read the corpus. `more` goes to `Corpus.read` with the options given."""
+        """Read the corpus. `more`, such as `like` or a Dask `client`, goes to `Corpus.read` with the options given."""
         from lda_conj.corpus import Corpus
 
         options = asdict(self)

@@ -1,12 +1,9 @@
-"""From raw texts to a corpus.
-
-The steps can run apart, on one part of the texts at a time: `tokenize` and `count_words` for each part,
-`merge_counts` and `choose_vocabulary` once, and `remap` for each part.
-"""
+"""From raw texts to a corpus. The same steps serve one piece of text here, and many pieces on a cluster."""
 
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,11 +11,13 @@ import pandas as pd
 
 from lda_conj.corpus.corpus import Corpus
 from lda_conj.corpus.phrases import join_phrases, learn_phrases
+from lda_conj.corpus.pieces import Pieces
 from lda_conj.corpus.preparation import Preparation, Tokenizer
+from lda_conj.corpus.spool import concatenate
 from lda_conj.corpus.summary import Removal
 from lda_conj.corpus.texts import Texts
 from lda_conj.corpus.tokens import Tokens, remap
-from lda_conj.corpus.vocabulary import Filters, by_frequency, choose_vocabulary, count_words
+from lda_conj.corpus.vocabulary import Filters, by_frequency, choose_vocabulary, count_words, merge_counts
 
 
 def tokenize(texts: Texts, preparation: Preparation, progress: bool | None = None) -> Tokens:
@@ -28,6 +27,8 @@ def tokenize(texts: Texts, preparation: Preparation, progress: bool | None = Non
 
 def from_texts(
     texts: Iterable[Any],
+    pieces: Pieces | None = None,
+    /,
     *,
     language: str | None = None,
     stop_words: Any = "auto",
@@ -43,15 +44,19 @@ def from_texts(
     ids: Any = None,
     progress: bool | None = None,
 ) -> Corpus:
-    """Do the work of `Corpus.from_texts`."""
+    """Do the work of `Corpus.from_texts`. `pieces` are the same texts, if workers hold them."""
     filters = Filters(min_df, max_df, max_words)
     if ids is None and isinstance(texts, pd.Series):
         ids = texts.index
     texts = collect_texts(texts)
+    if pieces is None:
+        pieces = Pieces([texts])
+    else:
+        progress = False  # The pieces show their own, here and not on the workers.
     if like is not None:
         if language or stop_words != "auto" or extra_stop_words or keep_negations or phrases or filters != Filters():
             raise ValueError("like= repeats an earlier preparation, so leave out language, stop words and filters.")
-        return encode_texts(texts, *settings_of(like, tokenizer), metadata=metadata, ids=ids, progress=progress)
+        return encode_texts(texts, *settings_of(like, tokenizer), pieces, progress, metadata=metadata, ids=ids)
 
     preparation = Preparation.choose(
         texts,
@@ -61,26 +66,36 @@ def from_texts(
         keep_negations=keep_negations,
         tokenizer=tokenizer,
     )
-    tokens = preparation.split(texts, progress)
-    n_tokens_read, n_words_read = len(tokens.words), len(tokens.vocabulary)
-    tokens = preparation.without_stop_words(tokens)
-    n_stop_tokens = n_tokens_read - len(tokens.words)
+    pieces = pieces.map(partial(preparation.split, progress=progress))
+    n_tokens_read, words_read = 0, set()
+    for n_tokens, words in pieces.map(lambda part: (len(part.words), part.vocabulary)).fetch("Reading words"):
+        n_tokens_read += n_tokens
+        words_read.update(words)
+    pieces = pieces.map(preparation.without_stop_words)
+    n_stop_tokens = n_tokens_read - sum(pieces.map(lambda part: len(part.words)).fetch("Removing stop words"))
     if phrases:
-        preparation = replace(preparation, phrases=learn_phrases(tokens))
-        tokens = join_phrases(tokens, preparation.phrases)
-    counts = count_words(tokens)
-    kept = remap(tokens, choose_vocabulary(counts, filters))
+        preparation = replace(preparation, phrases=learn_phrases(pieces.fetch("Finding phrases")))
+        pieces = pieces.map(partial(join_phrases, phrases=preparation.phrases))
+    counts = merge_counts(pieces.map(count_words).fetch("Counting words"))
+    kept = _gathered(pieces, choose_vocabulary(counts, filters))
     is_common = counts.documents > filters.bounds(counts.n_documents)[1]
     removal = Removal(
         *texts.count_blanks_and_duplicates(),
         n_tokens_read,
-        n_words_read,
+        len(words_read),
         n_stop_tokens,
-        n_filtered_tokens=len(tokens.words) - len(kept.words),
+        n_filtered_tokens=int(counts.tokens.sum()) - len(kept.words),
         n_filtered_words=int(np.count_nonzero(counts.tokens)) - len(kept.vocabulary),
         too_common=by_frequency(counts.vocabulary, counts.tokens * is_common),
     )
     return Corpus(*kept, metadata=metadata, ids=ids, texts=texts, preparation=preparation, removal=removal)
+
+
+def _gathered(pieces: Pieces, vocabulary: Sequence[str]) -> Tokens:
+    """Return the tokens of all pieces that are in `vocabulary`. Those of several pieces go to a mapped file."""
+    parts = pieces.map(lambda part: remap(part, vocabulary)[:2]).fetch("Gathering tokens")
+    words, offsets = list(parts).pop() if len(pieces.values) == 1 else concatenate(parts)
+    return Tokens(words, offsets, list(vocabulary))
 
 
 def collect_texts(texts: Any) -> Texts:
@@ -116,11 +131,19 @@ def settings_of(like: Any, tokenizer: Tokenizer | None = None) -> tuple[list[str
 
 
 def encode_texts(
-    texts: Texts, vocabulary: Sequence[str], preparation: Preparation | None, progress: bool | None = None, **rows: Any
+    texts: Texts,
+    vocabulary: Sequence[str],
+    preparation: Preparation | None,
+    pieces: Pieces | None = None,
+    progress: bool | None = None,
+    **rows: Any,
 ) -> Corpus:
     """Prepare new texts as earlier ones were, and keep the words in `vocabulary`."""
-    tokens = tokenize(texts, preparation or Preparation.for_vocabulary(vocabulary), progress)
-    return encode_tokens(tokens, vocabulary, texts=texts, preparation=preparation, **rows)
+    rules = preparation or Preparation.for_vocabulary(vocabulary)
+    pieces = (pieces or Pieces([texts])).map(partial(tokenize, preparation=rules, progress=progress))
+    lengths = np.concatenate(list(pieces.map(lambda part: np.diff(part.offsets)).fetch("Reading words")))
+    known = _gathered(pieces, vocabulary)
+    return Corpus(*known, n_unknown=lengths - np.diff(known.offsets), texts=texts, preparation=preparation, **rows)
 
 
 def encode_tokens(tokens: Tokens, vocabulary: Sequence[str], **details: Any) -> Corpus:

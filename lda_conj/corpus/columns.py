@@ -1,6 +1,5 @@
 """Telling a table's texts from its ids and metadata."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import regex
 
+from lda_conj.corpus.notes import note
 from lda_conj.corpus.texts import Texts
 
 _TEXT_NAMES = """
@@ -79,7 +79,7 @@ def _guess_text_column(frame: pd.DataFrame) -> Any:
         ]
     if len(candidates) != 1:
         raise ValueError(f"It is not plain which column holds the text; {_choices(frame, 'text')}")
-    logging.getLogger("lda_conj").info("Reading the text from the column %r.", candidates[0])
+    note(f"Reading the text from the column {candidates[0]!r}.")
     return candidates[0]
 
 

@@ -69,7 +69,7 @@ class Corpus:
 
     @classmethod
     def read(cls, path: PathLike | Sequence[PathLike], **options: Any) -> "Corpus":
-        """Read a file, a folder, a list of files, or "demo:sotu", "demo:lee" or "demo:bars".
+        """Read a file, a folder, a pattern such as "data/*.csv", a list of those, or a demo such as "demo:sotu".
 
         Parameters
         ----------
@@ -81,7 +81,10 @@ class Corpus:
         vocabulary : path, optional
             The list of words that goes with a file of counts, if it is not found beside it.
         format : str, optional
-            "csv", "tsv", "excel", "parquet", "jsonl", "json", "lines", "ldac", "uci" or "mm", if the name misleads.
+            If the name misleads: "csv", "tsv", "excel", "parquet", "jsonl", "json", "ldac", "uci", "mm",
+            "lines" (a document on each line) or "documents" (one in each file).
+        client : dask.distributed.Client, optional
+            Its workers read and tokenise the files, if there are several. The result is the same, memory-mapped.
         like : fitted LDA or Corpus, optional
             Prepare the documents as its own were, in its vocabulary.
         **options

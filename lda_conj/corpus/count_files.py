@@ -1,6 +1,5 @@
 """Files of word counts: LDA-C, UCI bag of words and Matrix Market."""
 
-import logging
 import re
 import warnings
 from array import array
@@ -12,6 +11,7 @@ import numpy as np
 
 from lda_conj.corpus.corpus import Corpus
 from lda_conj.corpus.matrices import pairs_to_matrix
+from lda_conj.corpus.notes import note
 from lda_conj.corpus.opening import open_text
 from lda_conj.corpus.tokens import check_size
 
@@ -44,7 +44,7 @@ def read_counts(path: Path, format: str, vocabulary: Any, encoding: str) -> Corp
     with open_text(path, encoding) as file:
         matrix = _ldac(file, path, len(vocabulary)) if format == "ldac" else _triples(file, path, format)
     if format == "mm" and matrix.shape[1] != len(vocabulary) == matrix.shape[0]:
-        logging.getLogger("lda_conj").info("The rows of %s match the vocabulary, so its columns are documents.", path)
+        note(f"The rows of {path} match the vocabulary, so its columns are documents.")
         matrix = matrix.T
     return Corpus.from_matrix(matrix, vocabulary)
 

@@ -1,7 +1,6 @@
 """Tables as people save them from a spreadsheet: finding the delimiter and the header among the rows."""
 
 import csv
-import logging
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -13,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from lda_conj.corpus.columns import TEXT_NAMES, name_key
+from lda_conj.corpus.notes import note
 from lda_conj.corpus.opening import open_text
 from lda_conj.corpus.texts import MAX_TEXT_BYTES
 
@@ -22,6 +22,8 @@ _SAMPLE_ROWS = 100
 _MAX_TITLE_ROWS = 20
 _NO_DELIMITER = "\x1f"
 _NUMBER = re.compile(r"\s*[-+]?[0-9][0-9.,:/ -]*")
+_UNIT = re.compile(r"\s*(?:[-–%$€£₩]|\([^()]{1,12}\)|\[[^\[\]]{1,12}\])\s*")
+_TOTAL = re.compile(r"\s*(?:(?:grand )?totals?|sum|합계|총계):?\s*", re.IGNORECASE)
 
 
 def delimited_records(path: Path, encoding: str, text_column: str | None) -> Iterator[Record]:
@@ -58,7 +60,7 @@ def excel_records(path: Path, sheet: str | int | None, text_column: str | None) 
     ]
     chosen = max(named or sheets, key=lambda name: len(sheets[name]))
     if len(sheets) > 1:
-        logging.getLogger("lda_conj").info("Reading the sheet %r; choose another with --sheet.", chosen)
+        note(f"Reading the sheet {chosen!r}; choose another with --sheet.")
     yield from _records(enumerate(sheets[chosen], 1), path, text_column)
 
 
@@ -85,9 +87,9 @@ def _records(rows: Iterator[tuple[int, Row]], path: Path, text_column: str | Non
             f"{path}, line {line}: this looks like data, not a header; add a row of column names above it."
         )
     if any(_n_filled(row) for _, row in head[:start]):
-        logging.getLogger("lda_conj").info("Taking line %d as the header, and skipping the title above it.", line)
+        note(f"Taking line {line} as the header, and skipping the title above it.")
     names, width, n_empty_lines = _column_names(header), _reach(header), 0
-    for line, row in chain(head[start + 1 :], rows):
+    for line, row in _without_total(chain(_without_subheadings(head[start + 1 :]), rows)):
         if len(row) != len(names) and not _n_filled(row):
             n_empty_lines += 1
             continue
@@ -100,6 +102,36 @@ def _records(rows: Iterator[tuple[int, Row]], path: Path, text_column: str | Non
             yield from ({names[0]: ""} for _ in range(n_empty_lines))
             n_empty_lines = 0
         yield dict(zip(names, row, strict=False))
+
+
+def _without_subheadings(rows: list[tuple[int, Row]]) -> list[tuple[int, Row]]:
+    """Skip what stands under the header and is no record: a row of units, or the two rows that Qualtrics adds."""
+    for n, (line, row) in enumerate(rows[:2], 1):
+        cells = [str(cell) for cell in row if str(cell).strip()]
+        are_units = n == 1 and len(row) > 1 and not str(row[0]).strip() and all(map(_UNIT.fullmatch, cells))
+        if cells and (are_units or all(cell.startswith('{"ImportId"') for cell in cells)):
+            note(f"Skipping the description of the columns, down to line {line}.")
+            return rows[n:]
+    return rows
+
+
+def _without_total(rows: Iterator[tuple[int, Row]]) -> Iterator[tuple[int, Row]]:
+    """Skip a last row that holds the word "Total" and then only numbers."""
+    held: list[tuple[int, Row]] = []
+    for numbered in rows:
+        row = numbered[1]
+        if held and not _n_filled(row):
+            held.append(numbered)
+            continue
+        yield from held
+        is_total = len(row) > 2 and type(row[0]) is str and _TOTAL.fullmatch(row[0])
+        if is_total and all(_NUMBER.fullmatch(str(cell)) for cell in row[1:] if str(cell).strip()):
+            held = [numbered]
+        else:
+            held = []
+            yield numbered
+    if held:
+        note(f"Skipping the totals on line {held[0][0]}.")
 
 
 def _column_names(header: Row) -> list[str]:
@@ -120,8 +152,12 @@ def _find_header(rows: list[Row], text_column: str | None) -> int | None:
     named = [i for i in (filled if text_column else sorted(wider + set_off)) if _is_named(rows[i], text_column)]
     wordy = [i for i in wider[1:] if not any(_NUMBER.fullmatch(str(cell)) for cell in rows[i])]
     after_title = [i for i in wordy if all(widths[above] <= 1 + (i in set_off) for above in filled if above < i)]
+    # A row that names groups of columns has gaps, where the row of names under it has none.
+    grouped = [i for i in wordy if i - 1 == filled[0] and _n_filled(rows[i]) == len(rows[i]) >= 2 * widths[i - 1]]
     several = [i for i in wider if widths[i] > 1]
-    return next(chain((i for i in named if widths[i] > 1), named, reversed(after_title), several, filled), None)
+    return next(
+        chain((i for i in named if widths[i] > 1), named, reversed(after_title), grouped, several, filled), None
+    )
 
 
 def _find_delimiter(lines: list[str], text_column: str | None) -> str:

@@ -1,11 +1,11 @@
 """Telling the language from a sample of the texts, so that none is treated as English by mistake."""
 
-import logging
 import unicodedata
 from collections import Counter
 
 import regex
 
+from lda_conj.corpus.notes import note
 from lda_conj.corpus.splitting import fold, prose
 from lda_conj.corpus.stop_lists import LANGUAGES, stop_list
 from lda_conj.corpus.texts import Texts
@@ -56,5 +56,5 @@ def _by_stop_words(sample: str) -> str:
 
 def _noted(language: str) -> str:
     if language != "en":
-        logging.getLogger("lda_conj").info("Taking the language to be %r; set another with --language.", language)
+        note(f"Taking the language to be {language!r}; set another with --language.")
     return language

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 
 from lda_conj.corpus.tokens import Tokens, blocks, check_size
 
@@ -40,6 +39,8 @@ def matrix_tokens(counts: Any, vocabulary: Any = None) -> Tokens:
 
 def check_memory(n_bytes: float, what: str) -> None:
     """Refuse to allocate more than this machine has."""
+    import psutil
+
     if n_bytes > psutil.virtual_memory().total:
         raise MemoryError(f"{what} need {n_bytes / 2**30:,.1f} GiB, more than this machine has; use a part of them.")
 

@@ -1,6 +1,6 @@
 """Pairs of words that count as one, such as health_care."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -13,18 +13,23 @@ MIN_COUNT = 5
 MIN_NPMI = 0.5
 
 
-def learn_phrases(tokens: Tokens) -> Pairs:
+def learn_phrases(parts: Iterable[Tokens]) -> Pairs:
     """Find the neighbours whose normalised pointwise mutual information is high."""
     try:
         from gensim.models.phrases import Phrases
     except ImportError as error:
         raise ImportError("phrases=True (--phrases) needs gensim: pip install gensim.") from error
 
-    words, offsets, vocabulary = tokens
-    # gensim sees ids, so that an underscore inside a word cannot be taken for a join.
-    names = np.array([str(word) for word in range(len(vocabulary))], object)
-    documents = (names[words[start:end]].tolist() for start, end in pairwise(offsets))
-    found = Phrases(documents, min_count=MIN_COUNT, threshold=MIN_NPMI, scoring="npmi").export_phrases()
+    numbering = new_numbering()
+
+    def documents() -> Iterator[list[str]]:
+        for words, offsets, vocabulary in parts:
+            # gensim sees ids, so that an underscore inside a word cannot be taken for a join.
+            names = np.array([str(numbering[word]) for word in vocabulary], object)
+            yield from (names[words[start:end]].tolist() for start, end in pairwise(offsets))
+
+    found = Phrases(documents(), min_count=MIN_COUNT, threshold=MIN_NPMI, scoring="npmi").export_phrases()
+    vocabulary = list(numbering)
     pairs = (map(int, phrase.split("_")) for phrase in found)
     return frozenset((vocabulary[left], vocabulary[right]) for left, right in pairs if left != right)
 

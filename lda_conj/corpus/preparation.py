@@ -1,6 +1,5 @@
 """How raw text becomes words: the part of preparing a corpus that a model must repeat on new text."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,6 +9,7 @@ import numpy as np
 
 from lda_conj.corpus import korean
 from lda_conj.corpus.languages import choose_language
+from lda_conj.corpus.notes import note
 from lda_conj.corpus.phrases import Pairs, join_spans
 from lda_conj.corpus.splitting import Span, fold, split_texts, word_spans
 from lda_conj.corpus.stop_lists import language_code, read_stop_words, stop_list
@@ -71,7 +71,7 @@ class Preparation:
                     for start, end, word in word_spans(piece, "en"):
                         yield piece[start:end] if piece[start:end] in known else word
 
-        logging.getLogger("lda_conj").info("The model was not fitted on raw text; matching words by their spelling.")
+        note("The model was not fitted on raw text; matching words by their spelling.")
         return cls(tokenizer=split, tokenizer_name="split")
 
     @property

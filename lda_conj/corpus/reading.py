@@ -1,48 +1,105 @@
-"""`Corpus.read`: deciding what a path holds, and handing it to the right reader."""
+"""`Corpus.read`: handing each file to its reader, here or on the workers of a cluster."""
 
-import logging
 import os
-import re
-from collections.abc import Iterable
-from itertools import chain
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from lda_conj.corpus import demos
-from lda_conj.corpus.building import settings_of
+from lda_conj.corpus.building import from_texts, settings_of
+from lda_conj.corpus.cells import with_iso_dates
 from lda_conj.corpus.columns import Table
 from lda_conj.corpus.corpus import Corpus
-from lda_conj.corpus.count_files import COUNT_FORMATS, count_format, is_vocabulary, read_counts
+from lda_conj.corpus.count_files import COUNT_FORMATS, read_counts
+from lda_conj.corpus.finding import File, find_files, format_of
 from lda_conj.corpus.inputs import encode
-from lda_conj.corpus.opening import extension
+from lda_conj.corpus.joining import Part, join
+from lda_conj.corpus.notes import holding_notes, note
+from lda_conj.corpus.pieces import Pieces, RemotePieces
 from lda_conj.corpus.storage import is_saved_corpus
 from lda_conj.corpus.text_files import read_documents, read_table
 from lda_conj.corpus.texts import Texts
-from lda_conj.corpus.tokens import offsets_of, remap
+from lda_conj.corpus.tokens import blocks, offsets_of
+from lda_conj.support.dask import workers_of
 
-_TABLE_EXTENSIONS = {
-    "csv": ("csv",),
-    "tsv": ("tsv", "tab"),
-    "excel": ("xlsx", "xlsm", "xls", "ods"),
-    "parquet": ("parquet", "pq"),
-    "jsonl": ("jsonl", "ndjson"),
-    "json": ("json",),
-}
-_BY_EXTENSION = {ending: format for format, endings in _TABLE_EXTENSIONS.items() for ending in endings}
-_TEXT_EXTENSIONS = ("", "txt", "text", "md", "rst", "html", "htm")
-_NOT_TEXT = ("doc", "docx", "pdf", "rtf", "hwp", "hwpx", "odt", "zip", "tar", "tgz", "lda", "npz", "npy", "pkl", "sav")
-FORMATS = (*_TABLE_EXTENSIONS, "lines", "documents", *COUNT_FORMATS)
-FILE_OPTIONS = ("text_column", "id_column", "encoding", "sheet", "vocabulary", "format")
+PIECE_BYTES = 1 << 25
+_PIECES_PER_THREAD = 4
 
 
-def read(path: Any, **options: Any) -> Corpus:
+class Opened(NamedTuple):
+    """What a run of files holds, and what there is to say about them."""
+
+    parts: list[Part]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """The options of `Corpus.read` that describe the files."""
+
+    text_column: str | None = None
+    id_column: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | int | None = None
+    vocabulary: Any = None
+    format: str | None = None
+
+    def open(self, path: Any, client: Any = None, progress: bool | None = None) -> tuple[Table | Corpus, Pieces | None]:
+        """Return raw texts as a Table, and words or counts as a Corpus. Texts that workers read also stay with them."""
+        if isinstance(path, str) and path.startswith("demo:"):
+            return demos.load(path.removeprefix("demo:")), None
+        files = find_files(path, self.format, self.encoding, self.text_column)
+        if len(files) == 1 and files[0].format != "documents":
+            return self._open_one(files[0]), None
+        if client is not None and (runs := _runs_for(client, files)):
+            opened = RemotePieces(runs, client, progress).map(self._open_run)
+            source = join(_parts_of(opened.fetch("Reading files")))
+            return source, opened.map(_texts_of) if isinstance(source, Table) else None
+        runs = [files] if all(file.format == "documents" for file in files) else [[file] for file in files]
+        return join(_parts_of(map(self._open_run, runs))), None
+
+    def _open_one(self, file: File) -> Table | Corpus:
+        path = file.path
+        format = "saved" if is_saved_corpus(path) else file.format or format_of(path, self.encoding, self.text_column)
+        if format == "saved":
+            return Corpus.load(path)
+        if format in COUNT_FORMATS:
+            return read_counts(path, format, self.vocabulary, self.encoding)
+        if format == "lines" and self.vocabulary is not None:
+            raise ValueError(
+                f"{path} does not begin like LDA-C, UCI or Matrix Market counts; leave out the vocabulary."
+            )
+        return read_table(path, format, self.text_column, self.id_column, self.encoding, self.sheet)
+
+    def _open_run(self, files: list[File]) -> Opened:
+        with holding_notes() as notes:
+            return Opened(list(self._open_parts(files)), notes)
+
+    def _open_parts(self, files: list[File]) -> Iterator[Part]:
+        for are_documents, group in groupby(files, lambda file: file.format == "documents"):
+            if are_documents:
+                paths, names, _ = map(list, zip(*group, strict=True))
+                yield read_documents(paths, names, self.encoding), names
+                continue
+            for file in group:
+                try:
+                    part = self._open_one(file)
+                except ValueError as error:
+                    raise error if str(file.path) in str(error) else ValueError(f"{file.path}: {error}") from None
+                yield part, [file.name] * len(part.texts if isinstance(part, Table) else part)
+
+
+def read(path: Any, client: Any = None, **options: Any) -> Corpus:
     """Do the work of `Corpus.read`."""
-    source = open_source(path, **{name: options.pop(name) for name in FILE_OPTIONS if name in options})
+    given = {field.name: options.pop(field.name, None) for field in fields(Reader)}
+    reader = Reader(**{name: value for name, value in given.items() if value is not None})
+    source, pieces = reader.open(path, client, options.get("progress"))
     if isinstance(source, Table):
-        return Corpus.from_texts(**(source._asdict() | options))
+        texts, metadata, ids = source
+        return from_texts(texts, pieces, **({"metadata": with_iso_dates(metadata), "ids": ids} | options))
     like, tokenizer = options.pop("like", None), options.pop("tokenizer", None)
     defaults = {"stop_words": "auto", "progress": options.get("progress"), "keep_negations": False, "phrases": False}
     unusable = [name for name, value in options.items() if value is not None and value != defaults.get(name)]
@@ -51,127 +108,34 @@ def read(path: Any, **options: Any) -> Corpus:
     return source if like is None else encode(source, *settings_of(like, tokenizer))
 
 
-def open_source(
-    path: Any, *, format: str | None = None, encoding: str | None = None, vocabulary: Any = None, **columns: Any
-) -> Table | Corpus:
-    """Return the raw texts at `path` as a Table, or a Corpus if it holds words or counts."""
-    if format is not None and format not in FORMATS:
-        raise ValueError(f"There is no format {format!r}; choose from {', '.join(FORMATS)}.")
-    if isinstance(path, str) and path.startswith("demo:"):
-        return demos.load(path.removeprefix("demo:"))
-    encoding = encoding or "utf-8"
-    is_one = isinstance(path, str | os.PathLike) or not isinstance(path, Iterable)
-    paths = [_existing(one) for one in ([path] if is_one else path)]
-    if not paths:
-        raise ValueError("There are no documents: the list of files is empty.")
-    names = [one.as_posix() for one in paths]
-    if is_one and paths[0].is_dir():
-        folder = paths[0]
-        paths, format = _folder_contents(folder, format, encoding)
-        names = [one.relative_to(folder).as_posix() for one in paths]
-    if format == "documents":
-        return read_documents(paths, names, encoding)
-
-    def open_one(one: Path) -> Table | Corpus:
-        if one.is_dir():
-            return open_source(one, format=format, encoding=encoding, vocabulary=vocabulary, **columns)
-        if is_saved_corpus(one) or extension(one) == "ldc":
-            return Corpus.load(one)
-        kind = format or _format_of(one, encoding, columns.get("text_column"))
-        if kind in COUNT_FORMATS:
-            return read_counts(one, kind, vocabulary, encoding)
-        return read_table(one, kind, encoding=encoding, **columns)
-
-    return open_one(paths[0]) if len(paths) == 1 else _join(list(map(open_one, paths)), names)
+def _runs_for(client: Any, files: list[File]) -> list[list[File]]:
+    """Divide the files into runs of like size for the workers, or return none if some worker cannot see them."""
+    n_threads = sum(workers_of(client).values())
+    files = [file._replace(path=file.path.absolute()) for file in files]
+    probes = [str(file.path) for file in files[:: 1 + len(files) // 100]]
+    if any(stamps != _stamps(probes) for stamps in client.run(_stamps, probes).values()):
+        note("Reading the files here, since the workers do not see them under the same paths.")
+        return []
+    offsets = offsets_of(np.array([file.path.stat().st_size + 1 for file in files]))
+    size = min(PIECE_BYTES, offsets[-1] // (_PIECES_PER_THREAD * n_threads))
+    return [files[first:last] for first, last in blocks(offsets, size)]
 
 
-def _existing(name: Any) -> Path:
-    if not isinstance(name, str | os.PathLike):
-        raise TypeError(f"Corpus.read takes paths, not a {type(name).__name__}; see from_texts and from_frame.")
-    if not str(name) or not os.path.exists(path := Path(name).expanduser()):
-        raise FileNotFoundError(f"There is no file or folder {str(name)[:200]!r}; check the path, or try demo:lee.")
-    if not (path.is_file() or path.is_dir()):
-        raise ValueError(f"{path} is a pipe or a device; save its contents to a file first.")
-    return path
+def _stamps(paths: list[str]) -> list[Any]:
+    """Return sizes and times of change, so that an older copy on a worker's own disk is not taken for the file."""
+    return [os.path.isfile(path) and (os.path.getsize(path), int(os.path.getmtime(path))) for path in paths]
 
 
-def _format_of(path: Path, encoding: str, text_column: str | None) -> str:
-    ending = extension(path)
-    if ending in _BY_EXTENSION:
-        return _BY_EXTENSION[ending]
-    if ending in _NOT_TEXT:
-        raise ValueError(
-            f"{path} is not a kind of corpus that can be read; save its text as .txt, .csv or .xlsx files."
-        )
-    if ending in ("ldac", "lda-c") or path.name.lower().startswith("docword."):
-        return "ldac" if ending.startswith("lda") else "uci"
-    return count_format(path, encoding) or ("lines" if text_column is None else "csv")
+def _parts_of(runs: Iterable[Opened]) -> Iterator[Part]:
+    said: set[str] = set()
+    for parts, notes in runs:
+        for message in notes:
+            if message not in said:
+                said.add(message)
+                note(message)
+        yield from parts
 
 
-def _folder_contents(folder: Path, format: str | None, encoding: str) -> tuple[list[Path], str | None]:
-    """Return the files of a folder that make up its corpus, with their format if they are one document each."""
-    if format is None and (folder / "corpus.ldc").is_file():
-        return [folder / "corpus.ldc"], None
-    files = [
-        path
-        for path in sorted(folder.rglob("*"), key=lambda path: _natural_order(path.relative_to(folder).as_posix()))
-        if path.is_file() and not any(part.startswith((".", "~$", "__")) for part in path.relative_to(folder).parts)
-    ]
-    tables = [path for path in files if extension(path) in _BY_EXTENSION]
-    texts = [path for path in files if extension(path) in _TEXT_EXTENSIONS or extension(path).isdigit()]
-    counts = []
-    if any(map(is_vocabulary, files)):
-        others = [
-            path for path in files if not is_vocabulary(path) and extension(path) not in (*_BY_EXTENSION, *_NOT_TEXT)
-        ]
-        counts = [path for path in others if extension(path) != "index" and count_format(path, encoding)]
-    if format in _TABLE_EXTENSIONS or (format is None and not counts and len(tables) >= len(texts)):
-        chosen = [path for path in tables if format in (None, _BY_EXTENSION[extension(path)])]
-    elif counts and format in (None, *COUNT_FORMATS):
-        return counts, format
-    else:
-        chosen, format = texts, format or "documents"
-    if not chosen:
-        raise ValueError(f"There are no documents in {folder}: it holds no .txt files, tables or files of counts.")
-    if skipped := sorted(set(files) - set(chosen)):
-        note = "Skipping %d files of other kinds, such as %r."
-        logging.getLogger("lda_conj").info(note, len(skipped), skipped[0].name)
-    return chosen, format
-
-
-def _natural_order(name: str) -> list[Any]:
-    """Sort 2.txt before 10.txt."""
-    return [*(int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]+)", name))), -1, name]
-
-
-def _has_own_ids(part: Table | Corpus) -> bool:
-    """Tell ids that the input gave from row numbers, which would repeat from file to file."""
-    return part.ids is not None if isinstance(part, Table) else not np.array_equal(part.ids, range(len(part)))
-
-
-def _join(parts: list[Any], names: list[str]) -> Table | Corpus:
-    """Put the documents of several files one after another, noting each one's file."""
-    if len({type(part) for part in parts}) > 1:
-        raise ValueError("Some of the files hold raw text and some hold counts or words; read one kind at a time.")
-    sizes = [len(part.texts if isinstance(part, Table) else part) for part in parts]
-    frames = [pd.DataFrame() if part.metadata is None else part.metadata for part in parts]
-    metadata = pd.concat(
-        [frame.reset_index(drop=True).reindex(range(n)) for frame, n in zip(frames, sizes, strict=True)]
-    )
-    metadata["source_file" if "file" in metadata else "file"] = np.repeat(np.array(names, object), sizes)
-    ids = list(chain.from_iterable(part.ids for part in parts)) if all(map(_has_own_ids, parts)) else None
-    has_texts = all(part.texts is not None for part in parts)
-    texts = Texts.collect(chain.from_iterable(part.texts for part in parts)) if has_texts else None
-    if texts is not None and isinstance(parts[0], Table):
-        return Table(texts, metadata, ids)
-    vocabulary = list(dict.fromkeys(chain.from_iterable(part.vocabulary for part in parts)))
-    return Corpus(
-        np.concatenate([remap(part.arrays, vocabulary).words for part in parts]),
-        offsets_of(np.concatenate([part.lengths for part in parts])),
-        vocabulary,
-        ordered=all(part.ordered for part in parts),
-        metadata=metadata,
-        ids=ids,
-        texts=texts,
-        preparation=parts[0].preparation if all(part.preparation == parts[0].preparation for part in parts) else None,
-    )
+def _texts_of(run: Opened) -> Texts:
+    texts = [part.texts for part, _ in run.parts if part.texts is not None]
+    return texts[0] if len(texts) == 1 else Texts.join(texts)

@@ -31,7 +31,7 @@ _NOT_PROSE = "|".join(
         r"</?[A-Za-z][A-Za-z0-9:]*(?:[ \t\r\n]+[A-Za-z:-]+=[^<>]*)?[ \t/]*>",  # a tag; "x <y and z> 2" is none
         r"<!(?:--|DOCTYPE|doctype)[^<>]*>",
         r"(?:(?:[Hh]ttps?|HTTPS?|ftp)://|www\.|WWW\.)[!#-&(-;=?-~]+",
-        r"(?:^|[ \n])(?:M[!-`]{60}|[A-Za-z0-9+/]{60,})",  # a line of uuencoded data, or of Base64
+        r"(?:^|[ \n])(?:M[!-`]{20}[ -`]{40}|[A-Za-z0-9+/]{60,})",  # a line of uuencoded data, or of Base64
         r"\x1b\[[0-9;]*[A-Za-z]|_x000[ADad]_",  # a terminal's colour code, or Excel's spelling of a line break
         r"data:[a-z]+/[a-z+]+;base64,[A-Za-z0-9+/]+",
         rf"{_MAILBOX}+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",

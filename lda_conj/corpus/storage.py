@@ -19,6 +19,7 @@ import pyarrow as pa
 
 from lda_conj.corpus.corpus import Corpus
 from lda_conj.corpus.preparation import Preparation
+from lda_conj.corpus.spool import release
 from lda_conj.corpus.summary import Removal
 from lda_conj.corpus.texts import Texts
 from lda_conj.support.files import PathLike, replacing
@@ -48,7 +49,7 @@ def save(corpus: Corpus, path: PathLike) -> None:
         sections["metadata"] = [_table_bytes(corpus.metadata)]
     if corpus.texts is not None:
         sections["text_offsets"] = [(corpus.texts.offsets - corpus.texts.offsets[0]).astype("<i8")]
-        sections["texts"] = corpus.texts.encoded()
+        sections["texts"] = corpus.texts.chunks()
     index: dict[str, Any] = {
         "sections": {},
         "vocabulary": corpus.vocabulary,
@@ -56,15 +57,23 @@ def save(corpus: Corpus, path: PathLike) -> None:
         "preparation": corpus.preparation and corpus.preparation.to_dict(),
         "removal": corpus.removal and asdict(corpus.removal),
     }
-    with replacing(path) as temporary, temporary.open("w+b") as file:
-        file.write(_HEAD.pack(SIGNATURE, FORMAT))
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        checksum = 0
+
+        def write(piece: Any) -> int:
+            nonlocal checksum
+            checksum = zlib.crc32(piece, checksum)
+            return file.write(piece)
+
+        write(_HEAD.pack(SIGNATURE, FORMAT))
         for name, pieces in sections.items():
-            file.write(bytes(-file.tell() % 64))
+            write(bytes(-file.tell() % 64))
             start = file.tell()
-            file.writelines(pieces)
+            for piece in pieces:
+                write(piece)
             index["sections"][name] = start, file.tell()
-        index_size = file.write(json.dumps(index).encode())
-        file.write(_TAIL.pack(index_size, _checksum(file, file.tell())))
+        index_size = write(json.dumps(index).encode())
+        file.write(_TAIL.pack(index_size, checksum))
 
 
 def load(path: PathLike) -> Corpus:
@@ -84,9 +93,11 @@ def load(path: PathLike) -> Corpus:
         if checksum != _checksum(file, end) or index_size > end:
             raise ValueError(damaged)
     try:
-        return _assemble(data, json.loads(data[end - index_size : end]))
+        corpus = _assemble(data, json.loads(data[end - index_size : end]))
     except (ValueError, TypeError, LookupError, pa.ArrowException) as error:
         raise ValueError(damaged) from error
+    release(data)  # Checking the ids read them all.
+    return corpus
 
 
 def _assemble(data: mmap.mmap, index: dict[str, Any]) -> Corpus:

@@ -1,30 +1,26 @@
 """Files of raw text, as tables."""
 
 import json
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import compress
 from pathlib import Path
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from lda_conj.corpus.cells import typed_column
 from lda_conj.corpus.columns import Table, name_key, split_table
 from lda_conj.corpus.grids import Record, delimited_records, excel_records
+from lda_conj.corpus.notes import note
 from lda_conj.corpus.opening import open_text
 from lda_conj.corpus.texts import BLOCK_BYTES, Texts
-
-_INTEGER = r"0|-?[1-9][0-9]{0,14}"
-_DECIMAL = rf"(?:-0|{_INTEGER})(?:\.[0-9]+)?(?:[eE][-+][0-9]+)?"
 
 
 def read_table(
     path: Path,
     format: str,
-    *,
     text_column: str | None = None,
     id_column: str | None = None,
     encoding: str = "utf-8",
@@ -32,8 +28,10 @@ def read_table(
 ) -> Table:
     """Read the texts and the other columns of one file."""
     if format == "lines":
+        if text_column or id_column:
+            raise ValueError(f"{path} is read as a document on each line, so it has no columns to name.")
         with open_text(path, encoding) as file:
-            return Table(Texts.collect(line.removesuffix("\n") for line in file))
+            return Table(Texts.collect(_lines(file)))
     if format == "parquet":
         return split_table(_parquet_frames(path), text_column, id_column)
     if format in ("json", "jsonl"):
@@ -54,9 +52,22 @@ def read_documents(paths: list[Path], names: list[str], encoding: str) -> Table:
         with open_text(path, encoding) as file:
             return file.read()
 
-    folders = [name.rpartition("/")[0] for name in names]
-    metadata = pd.DataFrame({"file": names, "folder": folders} if len(set(folders)) > 1 else {"file": names})
+    metadata = pd.DataFrame({"file": names, "folder": [name.rpartition("/")[0] for name in names]})
     return Table(Texts.collect(map(whole, paths)), metadata, names)
+
+
+def _lines(file: Iterable[str]) -> Iterator[str]:
+    """Yield each line. A blank one is an empty document, unless only blank lines follow."""
+    blanks: list[str] = []
+    for line in file:
+        if line.isspace():
+            blanks.append(line.removesuffix("\n"))
+            continue
+        yield from blanks
+        blanks.clear()
+        yield line.removesuffix("\n")
+    if blanks:
+        note(f"Skipping {len(blanks):,} blank lines at the end of the file.")
 
 
 def _frames(records: Iterable[Record], path: Path) -> Iterator[pd.DataFrame]:
@@ -120,7 +131,7 @@ def _without_spacer_rows(table: Table) -> Table:
         kept[d] = bool(texts[d].strip())
     if kept.all() or not kept.any() or not filled[kept].all(axis=0).any():
         return table
-    logging.getLogger("lda_conj").info("Skipping %d rows that are blank in every column.", (~kept).sum())
+    note(f"Skipping {(~kept).sum():,} rows that are blank in every column.")
     return Table(Texts.collect(compress(texts, kept)), metadata[kept], None if ids is None else ids[kept])
 
 
@@ -131,23 +142,7 @@ def _typed(table: Table, parse_numbers: bool) -> Table:
     id_name = getattr(ids, "name", None)
     columns = {}
     for name, cells in metadata.items():
-        column = _column(cells, parse_numbers, name == id_name)
+        column = typed_column(cells, parse_numbers, name == id_name)
         if column.notna().any() or not re.fullmatch(r"column\d+", name_key(name)):
             columns[name] = column
     return Table(texts, pd.DataFrame(columns, index=metadata.index), columns.get(id_name))
-
-
-def _column(cells: pd.Series, parse_numbers: bool, is_id: bool) -> pd.Series:
-    tidy = [(normalize("NFC", cell.strip()) or None) if type(cell) is str else cell for cell in cells.tolist()]
-    column = pd.Series(tidy, cells.index, object)
-    values = column.dropna()
-    if parse_numbers and len(values):
-        strings = values.astype("string[pyarrow]")
-        if strings.str.fullmatch(_INTEGER).all():
-            column = column.map(int, na_action="ignore")
-            return column.astype("int64" if len(values) == len(column) else "Int64")
-        if not is_id and strings.str.fullmatch(_DECIMAL).all():
-            return column.astype(float)
-    if len(values) < len(column) and pd.api.types.infer_dtype(values) == "integer":
-        return column.convert_dtypes()  # Floats would round long ids.
-    return column.infer_objects()

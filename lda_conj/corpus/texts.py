@@ -1,7 +1,6 @@
 """Raw texts, kept as UTF-8 in a mapped file so that they cost no memory until one is shown."""
 
 import mmap
-import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time, timedelta
@@ -11,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lda_conj.corpus.tokens import blocks
+from lda_conj.corpus.spool import release, spool
+from lda_conj.corpus.tokens import blocks, offsets_of
 
-IN_MEMORY_BYTES = 1 << 23
 BLOCK_BYTES = 1 << 21
 PART_BYTES = 1 << 16
 MAX_TEXT_BYTES = 1 << 30
@@ -32,16 +31,28 @@ class Texts(Sequence[str]):
         if isinstance(texts, cls):
             return texts
         offsets = array("q", [0])
-        with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, buffering=BLOCK_BYTES) as spool:
+
+        def encoded() -> Iterator[bytes]:
             for d, text in enumerate(texts):
-                encoded = (text if isinstance(text, str) else _cell_text(text, d)).encode(errors="replace")
-                if len(encoded) > MAX_TEXT_BYTES:
+                data = (text if isinstance(text, str) else _cell_text(text, d)).encode(errors="replace")
+                if len(data) > MAX_TEXT_BYTES:
                     raise ValueError(f"Document {d} is longer than the limit of 1 GiB; split it into parts.")
-                offsets.append(offsets[-1] + spool.write(encoded))
-            spool.seek(0)
-            on_disk = offsets[-1] > IN_MEMORY_BYTES
-            data = mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ) if on_disk else spool.read()
-        return cls(data, np.frombuffer(offsets, np.int64))
+                offsets.append(offsets[-1] + len(data))
+                yield data
+
+        return cls(spool(encoded()), np.frombuffer(offsets, np.int64))
+
+    @classmethod
+    def join(cls, parts: Iterable["Texts"]) -> "Texts":
+        """Put the texts of several parts one after another, in one pass."""
+        lengths = []
+
+        def chunks() -> Iterator[bytes]:
+            for part in parts:
+                lengths.append(np.diff(part.offsets))
+                yield from part.chunks()
+
+        return cls(spool(chunks()), offsets_of(np.concatenate(lengths)))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -68,6 +79,12 @@ class Texts(Sequence[str]):
             yield from map(self.data.__getitem__, map(slice, bounds, bounds[1:]))
             release(self.data)
 
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the UTF-8 of all the texts, a few megabytes at a time."""
+        for start in range(self.offsets[0], self.offsets[-1], BLOCK_BYTES):
+            yield self.data[start : min(start + BLOCK_BYTES, self.offsets[-1])]
+            release(self.data)
+
     def in_parts(self) -> tuple["Texts", np.ndarray]:
         """Cut long texts at line breaks, or else spaces. Return the parts, and where each text begins among them."""
         cuts = []
@@ -84,12 +101,6 @@ class Texts(Sequence[str]):
         return len(self) - len(hashes), int(np.count_nonzero(hashes[1:] == hashes[:-1]))
 
 
-def release(data: bytes | mmap.mmap) -> None:
-    """Hand back the pages of a mapped file that have been read. They load again when they are needed."""
-    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-        data.madvise(mmap.MADV_DONTNEED)
-
-
 def is_missing(value: Any) -> bool:
     """Tell None, NaN and pandas' NA from everything else."""
     return pd.api.types.is_scalar(value) and bool(pd.isna(value))
@@ -98,9 +109,8 @@ def is_missing(value: Any) -> bool:
 def _cell_text(value: Any, d: int) -> str:
     if is_missing(value):
         return ""
-    if isinstance(
-        value, Real | date | time | timedelta
-    ):  # A spreadsheet turns answers such as "5" or "3/4" into these.
+    # A spreadsheet turns answers such as "5" or "3/4" into numbers and dates.
+    if isinstance(value, Real | date | time | timedelta):
         return str(value)
     cure = "decode bytes first" if isinstance(value, bytes) else "use Corpus.from_tokens for lists of words"
     raise TypeError(f"Document {d} is a {type(value).__name__}, not a text; {cure}.")

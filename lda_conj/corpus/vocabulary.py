@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
 
-from lda_conj.corpus.tokens import Tokens, count_matrices, new_numbering, token_counts
+from lda_conj.corpus.tokens import BLOCK, Tokens, blocks, new_numbering, token_counts
 
 
 class WordCounts(NamedTuple):
@@ -51,23 +52,29 @@ def _is_count(value: object) -> bool:
 
 def count_words(tokens: Tokens) -> WordCounts:
     """Count the words of one part of a corpus."""
-    documents = np.zeros(len(tokens.vocabulary), np.int64)
-    for matrix in count_matrices(tokens):
-        documents += np.bincount(matrix.indices, minlength=len(documents))
-    return WordCounts(
-        tokens.vocabulary, token_counts(tokens), documents, int(np.count_nonzero(np.diff(tokens.offsets)))
-    )
+    words, offsets, vocabulary = tokens
+    documents, lengths = np.zeros(len(vocabulary), np.int64), np.diff(offsets)
+    for first, last in blocks(offsets, max(BLOCK, len(vocabulary))):
+        # Sorted as (document, word) in one integer, the repeats of a word in a document lie together.
+        pairs = np.repeat(np.arange(last - first) << 32, lengths[first:last]) | words[offsets[first] : offsets[last]]
+        pairs.sort()
+        distinct = pairs[np.diff(pairs, prepend=-1) != 0]
+        documents += np.bincount(distinct & 0xFFFFFFFF, minlength=len(vocabulary))
+    return WordCounts(vocabulary, token_counts(tokens), documents, int(np.count_nonzero(lengths)))
 
 
 def merge_counts(parts: Iterable[WordCounts]) -> WordCounts:
-    """Add up the counts of parts that have different vocabularies."""
-    parts = list(parts)
-    numbering = new_numbering()
-    ids = [np.fromiter(map(numbering.__getitem__, part.vocabulary), np.int64) for part in parts]
-    totals = np.zeros((2, len(numbering)), np.int64)
-    for part, part_ids in zip(parts, ids, strict=True):
-        totals[:, part_ids] += part.tokens, part.documents
-    return WordCounts(list(numbering), totals[0], totals[1], sum(part.n_documents for part in parts))
+    """Add up the counts of parts that have different vocabularies, holding one part at a time."""
+    first = next(parts := iter(parts))
+    if (second := next(parts, None)) is None:
+        return first
+    numbering, totals, n_documents = new_numbering(), np.zeros((2, 0), np.int64), 0
+    for part in chain([first, second], parts):
+        ids = np.fromiter(map(numbering.__getitem__, part.vocabulary), np.int64)
+        totals = np.pad(totals, ((0, 0), (0, len(numbering) - totals.shape[1])))
+        totals[:, ids] += part.tokens, part.documents
+        n_documents += part.n_documents
+    return WordCounts(list(numbering), totals[0], totals[1], n_documents)
 
 
 def by_frequency(vocabulary: list[str], counts: np.ndarray) -> list[str]:

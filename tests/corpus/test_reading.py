@@ -67,6 +67,10 @@ SAVED_FORMS = {
     "blank_rows.csv": delimited([[], HEADER, ROWS[0], [], ["", "", ""], *ROWS[1:], ["", "", ""], []]),
     "title.csv": "Survey, second wave\n\n" + CLEAN,
     "padded_title.csv": "Survey;;\nExported;2024;\n" + delimited([HEADER, *ROWS], delimiter=";"),
+    "groups.csv": delimited([["Who", "", ""], HEADER, *ROWS]),
+    "units.csv": delimited([HEADER, ["", "(AD)", ""], *ROWS]),
+    "qualtrics.csv": delimited([HEADER, ["Response", "When?", "Why?"], ['{"ImportId":"x"}'] * 3, *ROWS]),
+    "totals.csv": delimited([HEADER, *ROWS, ["Total", 8084, ""], []]),
     "header.csv": delimited([["ID ", " Year", " BODY "], *ROWS]),
     "trailing_delimiter.csv": delimited([[*row, ""] for row in [HEADER, *ROWS]]),
     "packed.csv.GZ": gzip.compress(CLEAN.encode()),
@@ -100,7 +104,7 @@ def test_a_workbook_with_notes_and_a_title(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("lines.txt", "red, bus\r\n\r\nblue; tram\r\n"),
+        ("lines.txt", "red, bus\r\n\r\nblue; tram\r\n\r\n"),
         ("one.csv", "text\nred, bus\n\nblue; tram\n"),
         ("question.csv", 'What would you change?\nred, bus\n""\nblue tram\n\n'),
         ("titled.csv", "Survey\n\ncomment\nred bus\n\nblue tram\n"),
@@ -112,6 +116,44 @@ def test_a_workbook_with_notes_and_a_title(tmp_path):
 )
 def test_a_blank_answer_keeps_its_row(write, name, content):
     assert words(Corpus.read(write(name, content))) == [["red", "bus"], [], ["blue", "tram"]]
+
+
+def test_a_row_that_only_looks_like_totals_is_kept(write):
+    assert len(Corpus.read(write("a.csv", "text,a,b\nTotal,1,2\n,,\nred bus,3,4\n"))) == 2
+    assert len(Corpus.read(write("b.csv", "brand,a,text\nShell,1,red bus\nTotal,3,blue tram\n"))) == 2
+
+
+def test_group_names_above_a_header_of_questions(write):
+    corpus = Corpus.read(write("a.csv", "Who,,Says,\nname,age,Why?,score\nAnn,30,the bus is late,4\n"))
+    assert (list(corpus.texts), list(corpus.metadata)) == (["the bus is late"], ["name", "age", "score"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["12,5", "-1.234,5"], [12.5, -1234.5]),
+        (["12,5", "1\xa0234,5"], [12.5, 1234.5]),
+        (["12.5", "1,234.5"], [12.5, 1234.5]),
+        (["１２.５", "1e3"], [12.5, 1000]),
+        (["31/01/2024", "1/2/2024"], ["2024-01-31", "2024-02-01"]),
+        (["1/31/2024 1:05 PM", "2/1/2024 9:00 AM"], ["2024-01-31 13:05:00", "2024-02-01 09:00:00"]),
+        (["31 Jan 2024", "1 Feb 2024"], ["2024-01-31", "2024-02-01"]),
+        (["2024. 1. 31.", "2024. 2. 1."], ["2024-01-31", "2024-02-01"]),
+        (["01234", "10115"], ["01234", "10115"]),
+        (["555 123 456", "192.168.100.200"], ["555 123 456", "192.168.100.200"]),
+        (["31/01/2024", "soon"], ["31/01/2024", "soon"]),
+        (["1,234", "12"], None),
+        (["1,3", "2", "2,10"], None),
+        (["01/02/2024", "03/02/2024"], None),
+    ],
+)
+def test_numbers_and_dates_are_read_in_any_spelling_that_has_one_meaning(write, caplog, cells, expected):
+    path = write("a.csv", delimited([["v", "text"], *([cell, "bus"] for cell in [*cells, ""])], delimiter=";"))
+    with caplog.at_level(logging.INFO, "lda_conj"):
+        column = Corpus.read(path).metadata["v"]
+    assert column[:-1].tolist() == (expected or cells)
+    assert pd.isna(column.iloc[-1])
+    assert ("Keeping the column 'v' as text" in caplog.text) == (expected is None)
 
 
 def test_the_text_column_is_announced_or_asked_for(write, caplog):
@@ -158,6 +200,27 @@ def test_several_files_make_one_corpus(write, tmp_path):
     for d, path in enumerate(paths):
         Corpus.read(path).save(tmp_path / f"{d}.ldc")
     assert words(Corpus.read([tmp_path / "0.ldc", tmp_path / "1.ldc"])) == WORDS
+
+
+def test_a_pattern_or_a_list_of_text_files_reads_like_their_folder(write, tmp_path):
+    paths = [write("2.txt", "red\nbus"), write("10.txt", "tram")]
+    for source in (tmp_path, paths, tmp_path / "*.txt"):
+        assert words(Corpus.read(source)) == [["red", "bus"], ["tram"]]
+        assert words(Corpus.read(source, format="lines")) == [["red"], ["bus"], ["tram"]]
+    assert words(Corpus.read(write("[1].txt", "taken\nliterally"))) == [["taken"], ["literally"]]
+
+
+def test_columns_agree_across_files_and_a_fault_names_its_file(write, tmp_path, caplog):
+    write("1.csv", "id,Day,text\n099,01/02/2024,red bus\n")
+    write("2.csv", "ID,day,text\n100,13/02/2024,blue tram\n")
+    with caplog.at_level(logging.INFO, "lda_conj"):
+        corpus = Corpus.read(tmp_path)
+    assert corpus.ids.tolist() == corpus.metadata["id"].tolist() == ["099", "100"]
+    assert corpus.metadata["Day"].tolist() == ["2024-02-01", "2024-02-13"]
+    assert caplog.text.count("from the column 'text'") == 1
+    write("3.csv", "id,body\n101,green train\n")
+    with pytest.raises(ValueError, match=r"3\.csv: There is no column 'text'"):
+        Corpus.read(tmp_path, text_column="text")
 
 
 def test_a_file_can_be_read_like_an_earlier_corpus(write):
@@ -208,6 +271,8 @@ def test_counts_are_read_with_the_words_beside_them(write, name, vocabulary, con
         ("a.xlsx", "text", "cannot be read as an Excel"),
         ("a.parquet", "text", "cannot be read as Parquet"),
         ("a.pdf", "%PDF", "save its text"),
+        ("a.txt", "red bus\n", "does not begin like LDA-C"),
+        ("a.mtx", "1 2 1\n1 1 1\n", "line 1"),
         ("a.ldac", "1 0:1\n2 0:1\n", "line 2"),
         ("a.ldac", "1 0:1\n1 2:1\n", "id 2 in document 1 is out of range"),
         ("a.ldac", "1 0:99999999999\n", "limit"),

@@ -1,7 +1,10 @@
 """The corpus file."""
 
+import mmap
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -26,6 +29,16 @@ def test_everything_comes_back(tmp_path):
         assert list(getattr(loaded, name)) == list(getattr(corpus, name))
     assert (loaded.preparation, loaded.summary, loaded.ordered) == (corpus.preparation, corpus.summary, True)
     assert loaded.words.flags.aligned and not loaded.words.flags.owndata
+
+
+def test_an_opened_corpus_is_mapped_and_can_replace_its_own_file(tmp_path):
+    Corpus.from_texts(["red bus", "", "blue tram"]).save(tmp_path / "corpus.ldc")
+    loaded = Corpus.load(tmp_path / "corpus.ldc")
+    assert isinstance(loaded.texts.data, mmap.mmap)
+    assert np.shares_memory(loaded.words, np.frombuffer(loaded.texts.data, np.uint8))
+    loaded.subset([2]).save(tmp_path / "corpus.ldc")
+    assert loaded.tokens(0) == ["red", "bus"]
+    assert list(Corpus.load(tmp_path / "corpus.ldc").texts) == ["blue tram"]
 
 
 def test_awkward_metadata_is_kept_as_text(tmp_path):
@@ -65,7 +78,7 @@ def test_an_interrupted_save_leaves_the_old_file(tmp_path, monkeypatch):
 
     Corpus.from_tokens([["old"]]).save(tmp_path / "corpus.ldc")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(storage, "_checksum", interrupt)
+        patch.setattr(storage, "json", SimpleNamespace(dumps=interrupt))
         Corpus.from_tokens([["new"]]).save(tmp_path / "corpus.ldc")
     assert [path.name for path in tmp_path.iterdir()] == ["corpus.ldc"]
     assert Corpus.read(tmp_path).vocabulary == ["old"]

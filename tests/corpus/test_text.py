@@ -13,8 +13,6 @@ from lda_conj.corpus import Corpus, Preparation, encode, stop_list
 from lda_conj.corpus.building import tokenize
 from lda_conj.corpus.stop_lists import LANGUAGES
 from lda_conj.corpus.texts import Texts
-from lda_conj.corpus.tokens import remap
-from lda_conj.corpus.vocabulary import Filters, choose_vocabulary, count_words, merge_counts
 
 SAMPLES = Path(__file__).parents[2] / "corpora" / "samples"
 KOREAN = "도서관에 아이들이 읽을 책을 더 들여 주세요."
@@ -43,6 +41,7 @@ def zipf_texts(n_texts, length):
         ("covid19 3D 1999 2nd 1990s x 3.14 well-known snake_case", "covid19 3d well known snake case"),
         ("hy\u00adphen zero\u200bwidth wow😀yes \x1b[32mgreen_x000D_", "hyphen zero width wow yes green"),
         ("begin\nM" + "AX>'" * 15 + "\n" + "QUJD/x+y" * 9 + "\nend", "begin end"),
+        ("old\nM" + "AX>'" * 9 + " 0D)" * 6 + "\nMY BUS " + "IS LATE " * 8, "old bus" + " late" * 8),
         ("lone \ud800 surrogate " + "z" * 51, "lone surrogate"),
     ],
 )
@@ -122,15 +121,6 @@ def test_the_summary_accounts_for_every_row_and_token():
     assert (summary.n_documents, summary.n_empty, removal.n_blank, removal.n_duplicates) == (6, 4, 2, 1)
     assert (removal.n_tokens_read, removal.n_stop_tokens, removal.n_filtered_tokens, summary.n_tokens) == (9, 4, 1, 4)
     assert "2 blank, 2 emptied by cleaning" in str(summary)
-
-
-def test_parts_prepared_apart_give_the_same_corpus():
-    texts = zipf_texts(300, 20)
-    whole = Corpus.from_texts(texts)
-    parts = [tokenize(Texts.collect(part), whole.preparation) for part in (texts[:17], texts[17:])]
-    vocabulary = choose_vocabulary(merge_counts(map(count_words, parts[::-1])), Filters())
-    assert vocabulary == whole.vocabulary
-    assert [word for part in parts for word in remap(part, vocabulary).words] == whole.words.tolist()
 
 
 def test_phrases_are_learned_and_repeated_on_new_text():
