@@ -21,6 +21,20 @@ def row_shares(counts: np.ndarray) -> np.ndarray:
     return (counts / np.where(totals > 0, totals, 1)).astype(np.float32)
 
 
+def overlaps(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Return the probability that each row of `one` has in common with that of `other`."""
+    return np.minimum(one, other).sum(axis=-1, dtype=np.float64)
+
+
+def same_topic_threshold(corpus_overlap: np.ndarray) -> np.ndarray:
+    """Return the overlap from which a topic and its match count as one, given the topic's overlap with the corpus.
+
+    They must have half their probability in common, and a fifth of what the corpus' word frequencies leave over:
+    where a text has no topics, each is a noisy copy of those frequencies, and so overlaps with any other.
+    """
+    return np.maximum(0.5, corpus_overlap + (1 - corpus_overlap) / 5) - 1e-6  # Shares have single precision.
+
+
 def match_topics(reference: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Return the order that lines up the rows of `other` with those of `reference` (both K x V shares).
 
@@ -37,7 +51,7 @@ def compare_runs(runs: Sequence[np.ndarray]) -> Agreement:
     for a, b in combinations(range(len(runs)), 2):
         order = match_topics(runs[a], runs[b])
         match[a, b], match[b, a] = order, np.argsort(order)
-        overlap[a, b] = overlap[b, a, order] = np.minimum(runs[a], runs[b][order]).sum(axis=1, dtype=np.float64)
+        overlap[a, b] = overlap[b, a, order] = overlaps(runs[a], runs[b][order])
     return Agreement(match, overlap)
 
 

@@ -14,6 +14,7 @@ from lda_conj.cli.destinations import check_folder
 from lda_conj.cli.options import Alpha, Eta, Jobs, Overwrite, Seed, Sweeps, Topics, numbers, prior
 from lda_conj.cli.printing import note, print_table
 from lda_conj.cli.source import Source
+from lda_conj.support.dask import connect
 
 if TYPE_CHECKING:
     from lda_conj.studies.result import Study
@@ -39,11 +40,9 @@ class Run:
         unfinished = None
         if self.out is not None:
             unfinished = self.out.expanduser() / f".{kind.name}-unfinished"
-            check_folder(self.out, kind.file_names(), self.overwrite or unfinished.is_dir())
+            check_folder(self.out, kind.file_names(), self.overwrite or unfinished.is_dir(), source.corpus)
         with ExitStack() as stack:
             if self.scheduler is not None:
-                from lda_conj.sampling.cluster import connect
-
                 settings["client"] = stack.enter_context(connect(self.scheduler))
             corpus = source.read()
             note(corpus.summary)

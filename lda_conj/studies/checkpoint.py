@@ -14,7 +14,7 @@ from lda_conj.support.files import PathLike, replacing
 if TYPE_CHECKING:
     from lda_conj.studies.runner import Corpora, Fit
 
-Result = dict[str, Any]  # Numbers and arrays of numbers.
+Result = dict[str, Any]  # Numbers, and arrays of numbers or strings.
 
 
 class Checkpoint:

@@ -2,18 +2,47 @@
 
 import logging
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lda_conj.analysis.coherence import WHOLE_DOCUMENT, coherence
+from lda_conj.analysis.heldout import perplexity
 from lda_conj.analysis.ranking import top_words
+from lda_conj.conjugacy.learning import learn_symmetric
+from lda_conj.conjugacy.tables import Tally, posterior_mean
 from lda_conj.corpus import Corpus
 from lda_conj.corpus.tokens import gather
 from lda_conj.model import LDA
 from lda_conj.sampling.setup import checked_seed, whole_number
 from lda_conj.studies.checkpoint import Result
 from lda_conj.studies.runner import Corpora
+
+_FEW_SCORED = 5000  # The standard error of a difference in perplexity is then of the order of 1%.
+
+
+class Yardstick(NamedTuple):
+    """What a study's perplexities are worth."""
+
+    n_scored: int  # The held-out tokens behind each.
+    without_topics: float  # The perplexity of the fitted documents' word frequencies, smoothed by a learned prior.
+
+    @classmethod
+    def of(cls, corpora: Corpora) -> "Yardstick":
+        counts, test = corpora["train"].word_counts, corpora["test"]
+        eta = learn_symmetric(Tally.of(counts), Tally.of(counts.sum(keepdims=True)), 1.0, len(counts), steps=50)
+        frequencies = posterior_mean(counts[None], eta)
+        return cls(int((test.lengths // 2).sum()), perplexity(test.words, test.offsets, frequencies, np.ones(1)))
+
+    def verdict(self, best: float) -> str:
+        """Say how far the `best` perplexity can be trusted."""
+        gain = 1 - best / self.without_topics
+        sentence = f"Word frequencies alone have a perplexity of {self.without_topics:,.1f}, " + (
+            f"and the best topics lower it by {gain:.0%}." if gain >= 0.01 else "and these topics predict no better."
+        )
+        if self.n_scored < _FEW_SCORED:
+            sentence += f" Only {self.n_scored:,} held-out tokens are scored, so small differences may be chance."
+        return sentence
 
 
 def grid(values: Any, name: str, kind: type) -> list[Any]:
@@ -60,13 +89,17 @@ def shuffled(corpus: Corpus, seed: int) -> Corpus:
     return Corpus(words, corpus.offsets, corpus.vocabulary, ordered=False, preparation=corpus.preparation)
 
 
+def mean_npmi(topic_word: np.ndarray, corpus: Corpus) -> float:
+    """Average `model.coherence()`, without its note for every fit that a corpus has no word order."""
+    window = None if corpus.ordered else WHOLE_DOCUMENT
+    return coherence(top_words(topic_word), corpus.words, corpus.offsets, "npmi", window).mean()
+
+
 def quality(model: LDA, corpora: Corpora) -> Result:
     """Score a fit on the held-out documents and by its coherence, and note the priors that it ended with."""
-    train = corpora["train"]
-    window = None if train.ordered else WHOLE_DOCUMENT  # `model.coherence` would say so again for every fit.
     return {
         "perplexity": model.perplexity(corpora["test"]),
-        "npmi": coherence(top_words(model.topic_word_), train.words, train.offsets, "npmi", window).mean(),
+        "npmi": mean_npmi(model.topic_word_, corpora["train"]),
         "alpha": np.mean(model.alpha_),
         "eta": model.eta_,
     }

@@ -52,6 +52,11 @@ def _curves(part: Any, study: "AlphaStudy", prior: str, titles: Titles) -> None:
         else:
             _measure(axes, study, prior, measure)
         log_axis(axes, fits[prior], _SYMBOLS[prior])
+        axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10], min_n_ticks=3)
+        if measure != "npmi":
+            axes.yaxis.set_major_formatter("{x:,g}")
+    if prior == "alpha":
+        panels[1].set_ylim(panels[0].get_ylim())
     [other] = _SYMBOLS.keys() - {prior}
     heading = f"K = {study.n_topics}, {_SYMBOLS[other]} = {study.best[other]:g}:"
     handles, labels = panels[0].get_legend_handles_labels()
@@ -72,7 +77,8 @@ def _measure(axes: Axes, study: "AlphaStudy", prior: str, measure: str) -> None:
             axes.plot(points[column], label=label, linewidth=1.1, markersize=2.5, zorder=1.5, **style)
     if not study.learned.empty:
         learned, label = study.learned.mean(), "Learned (mean α)" if prior == "alpha" else "Learned η"
-        axes.plot(learned[prior], learned[measure], "D", color=MARKED, markeredgecolor="white", label=label)
+        axes.vlines(learned[prior], *study.learned[measure].agg(["min", "max"]), color=MARKED, linewidth=1)
+        axes.plot(learned[prior], learned[measure], "D", color=MARKED, markersize=4, label=label)
     if measure not in ("perplexity", "npmi"):
         axes.set_ylim(0, axes.get_ylim()[1] * 1.03)
 
@@ -81,8 +87,8 @@ def _by_length(axes: Axes, study: "AlphaStudy", prior: str) -> None:
     bands = study.along(prior, study.by_length).groupby(["shortest", "longest"])
     for colour, ((low, high), fits) in zip(colormaps["plasma"]([0, 0.3, 0.55, 0.8]), bands, strict=False):
         curve(axes, fits, prior, "active_topics", colour, f"{low:,}–{high:,}" if low < high else f"{low:,}")
-    axes.set_ylim(0, axes.get_ylim()[1] * (1.1 if prior == "alpha" else 1.7))
-    compact = {"handlelength": 1, "labelspacing": 0.2, "borderaxespad": 0.2, "columnspacing": 1, "reverse": True}
+    axes.set_ylim(0, axes.get_ylim()[1] * (1.2 if prior == "alpha" else 1.7))
+    compact = {"handlelength": 1, "labelspacing": 0.2, "borderaxespad": 0.6, "columnspacing": 1, "reverse": True}
     axes.legend(title="Tokens", fontsize=7, title_fontsize=7, ncols=1 if prior == "alpha" else 2, **compact)
 
 
@@ -104,7 +110,8 @@ def _examples(part: Any, study: "AlphaStudy", prior: str, titles: Titles) -> Non
         axes.spines[:].set(visible=True, color="0.7", linewidth=0.5)
     panels[0].set_ylabel("Documents")
     title = titles(
-        f"The same {len(maps[0][1])} documents: share of tokens in each topic (columns, matched across fits)"
+        f"The same {len(maps[0][1])} documents' share of tokens in each topic (columns, matched across fits), "
+        f"sorted at {_SYMBOLS[prior]} = {study.best[prior]:g}"
     )
     part.suptitle(title, size=8.5, x=0.03, ha="left")
     part.colorbar(image, ax=panels, ticks=[0, 0.1, 0.5, 1], format=PercentFormatter(1), pad=0.015, aspect=15)

@@ -17,7 +17,8 @@ def describe(study: "AlphaStudy") -> list[str]:
         findings += _documents(study, points) if prior == "alpha" else _topics(points)
         if len(points) > 1:
             findings += _cost(points, prior)
-    return findings + list(_advice(study))
+    best = min([study.summary.perplexity.min(), *study.learned.perplexity.agg(["mean"]).dropna()])
+    return [*findings, study.yardstick.verdict(best), *_advice(study)]
 
 
 def _span(values: pd.Series, pattern: str) -> str:
@@ -66,7 +67,7 @@ def _cost(points: pd.DataFrame, prior: str) -> Iterator[str]:
     best = points.perplexity.idxmin()
     excess = (points.perplexity / points.perplexity[best] - 1).iloc[[0, -1]].drop(best, errors="ignore")
     ends = " and ".join(f"{share:.1%} higher at {value:g}" for value, share in excess.items())
-    sentence = f"Held-out perplexity is lowest at {prior} = {best:g} ({points.perplexity[best]:,.1f}), {ends}."
+    sentence = f"Held-out perplexity is lowest at {prior} = {best:g} ({points.perplexity[best]:,.1f}). It is {ends}."
     if points.perplexity_sd.notna().any():
         sentence += f" Seeds alone move it by about {(points.perplexity_sd / points.perplexity).mean():.1%}."
     if len(excess) == 1:
@@ -78,7 +79,7 @@ def _cost(points: pd.DataFrame, prior: str) -> Iterator[str]:
     if coherent == best:
         yield sentence + " too."
     elif points.npmi[coherent] - points.npmi[best] < 2 * points.npmi_sd.mean():
-        yield f"{sentence}, but {points.npmi[best]:.3f} at {best:g} is within the variation between seeds."
+        yield f"{sentence}, but its lead over {best:g} ({points.npmi[best]:.3f}) is within the variation between seeds."
     else:
         yield f"{sentence}, against {points.npmi[best]:.3f} at {best:g}."
 
@@ -87,12 +88,14 @@ def _advice(study: "AlphaStudy") -> Iterator[str]:
     if study.learned.empty:
         return
     learned, fixed = study.learned.mean(), study.summary.perplexity.min()
-    wording = {"alpha": f"alpha averages {learned.alpha:.2g} a topic", "eta": f"eta is {learned.eta:.2g}"}
+    wording = {"alpha": f"alpha averages {learned.alpha:.2g} per topic", "eta": f"eta is {learned.eta:.2g}"}
     gain = 1 - learned.perplexity / fixed
     # Within half a percent, a value picked for its score on these very documents has shown no real advantage.
-    values = {prior: '"auto"' if gain > -0.005 else f"{study.best[prior]:g}" for prior in study.varied}
+    values = {prior: f"{value:g}" for prior, value in study.best.items()}
+    values |= dict.fromkeys(study.varied if gain > -0.005 else [], '"auto"')
     yield (
         f"Learned from the text, {' and '.join(wording[prior] for prior in study.varied)}, with a perplexity of "
         f"{learned.perplexity:,.1f}: {abs(gain):.1%} {'below' if gain > 0 else 'above'} the best on the grid. "
-        f"To predict new text, use {' and '.join(f'{prior}={value}' for prior, value in values.items())}."
+        f"Of the settings tried, use {', '.join(f'{prior}={value}' for prior, value in values.items())} "
+        "to predict new text."
     )

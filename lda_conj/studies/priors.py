@@ -105,7 +105,7 @@ def alpha_study(
     )
     if "grid" not in rows.get("kind", pd.Series()).values:
         raise KeyboardInterrupt
-    return AlphaStudy(rows, len(roles), varied, n_topics, corpora["train"].lengths, corpus.ids[trained[shown]])
+    return AlphaStudy(rows, len(roles), varied, n_topics, corpora, corpus.ids[trained[shown]])
 
 
 class AlphaStudy(Study):
@@ -130,11 +130,11 @@ class AlphaStudy(Study):
     tables = ("summary", "by_length", "learned")
 
     def __init__(
-        self, rows: pd.DataFrame, n_planned: int, varied: list[str], n_topics: int, lengths: np.ndarray, shown: Any
+        self, rows: pd.DataFrame, n_planned: int, varied: list[str], n_topics: int, corpora: Corpora, shown: Any
     ) -> None:
         super().__init__(len(rows), n_planned)
-        self.varied, self.n_topics = varied, n_topics
-        keys = [*PRIORS, "repeat"]
+        self.varied, self.n_topics, self.yardstick = varied, n_topics, design.Yardstick.of(corpora)
+        keys, lengths = [*PRIORS, "repeat"], corpora["train"].lengths
         grid, shuffled = (rows[rows.kind == kind].sort_values(keys) for kind in ("grid", "shuffled"))
         baseline = shuffled.set_index(PRIORS)[OF_DOCUMENTS + OF_TOPICS].add_prefix("shuffled_")
         self.table = grid[keys + _MEASURES].join(baseline, on=PRIORS).reset_index(drop=True)

@@ -4,8 +4,10 @@ A model lives only as long as it takes to fit and measure it. What comes back is
 depend on the corpus and the settings alone, never on where or when the fit ran.
 """
 
+import time
+import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +18,7 @@ from lda_conj.model import LDA
 from lda_conj.sampling import setup
 from lda_conj.sampling.schedule import MAX_TOPICS
 from lda_conj.studies.checkpoint import Checkpoint, Result
+from lda_conj.support.dask import workers_of
 from lda_conj.support.files import PathLike
 from lda_conj.support.progress import progress_bar
 from lda_conj.support.threads import thread_count
@@ -23,6 +26,8 @@ from lda_conj.support.threads import thread_count
 Corpora = dict[str, Corpus]
 
 _PATIENCE = 0.1  # Seconds. An endless wait would not notice Ctrl-C on Windows.
+_AT_WORK: dict[LDA, str] = {}  # The models that this process is fitting, and for which study.
+_STOPPED: set[str] = set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +60,6 @@ class Runner:
             raise ValueError("Give either executor or client, not both.")
         if self.executor is not None and not isinstance(self.executor, Executor):
             raise TypeError("executor must be a concurrent.futures executor; pass a Dask client as client=.")
-        if self.client is not None and not hasattr(self.client, "scatter"):
-            raise TypeError("client must be a dask.distributed.Client; connect with Client(address) first.")
 
     def run(self, fits: Sequence[Fit], corpora: Corpora) -> dict[Fit, Result]:
         """Return the results in the order of `fits`, which is also the order in which they start.
@@ -83,52 +86,58 @@ class Runner:
         """Yield a function that starts a fit. Leaving the block cancels or stops those that have not finished."""
         executor, n_threads = self.executor, 1
         if self.client is not None:
+            workers_of(self.client)
             executor = self.client.get_executor(pure=False)
             [corpora] = self.client.scatter([corpora], broadcast=True, hash=False)  # Once, not with every fit.
         elif executor is None:
             # Separate fits never wait for one another, so a fit gets several threads only when there are spare ones.
             n_workers = min(thread_count(self.n_jobs), n_fits)
             executor, n_threads = ThreadPoolExecutor(n_workers), thread_count(self.n_jobs) // n_workers
-        workshop, futures = _Workshop(n_threads), []
+        study, futures = uuid.uuid4().hex, []
 
         def submit(fit: Fit) -> Future:
-            futures.append(executor.submit(partial(workshop.fit_and_measure, fit), corpora))
+            futures.append(executor.submit(partial(_fit_and_measure, study, n_threads, fit), corpora))
             return futures[-1]
 
         try:
             yield submit
+        except CancelledError as error:
+            if self.client is None:
+                raise
+            raise ConnectionError("The cluster lost its scheduler or the corpus; run the study again.") from error
         finally:
-            for future in futures:
+            unfinished = [future for future in futures if not future.done()]
+            for future in unfinished:
                 future.cancel()
-            workshop.close(futures)
             if executor is not self.executor:
                 executor.shutdown(wait=False)
+            while unfinished and self._stop_everywhere(study):  # A model that has not begun to sample may miss it.
+                time.sleep(_PATIENCE)
+
+    def _stop_everywhere(self, study: str) -> bool:
+        if self.client is not None and self.client.status == "running":
+            with suppress(OSError):  # Ctrl-C in a terminal also ends a cluster that was started from it.
+                return any(self.client.run(_stop, study, on_error="ignore").values())
+        return _stop(study)
 
 
-class _Workshop:
-    """Makes the models, and knows those at work in this process so that it can stop them."""
+def _fit_and_measure(study: str, n_threads: int, fit: Fit, corpora: Corpora) -> Result:
+    model = LDA(**fit.settings, n_jobs=n_threads, progress=False)
+    _AT_WORK[model] = study
+    try:
+        return {} if study in _STOPPED else fit.measure(model.fit(corpora[fit.corpus]), corpora)
+    except KeyboardInterrupt:
+        if study in _STOPPED:  # Nobody waits for this result, and the exception would shut a Dask worker down.
+            return {}
+        raise
+    finally:
+        del _AT_WORK[model]
 
-    def __init__(self, n_threads: int) -> None:
-        self.n_threads = n_threads
-        self.models: set[LDA] = set()
-        self.closed = False
 
-    def __reduce__(self) -> tuple[type, tuple[int]]:
-        return _Workshop, (self.n_threads,)  # Another process starts with an empty one.
-
-    def fit_and_measure(self, fit: Fit, corpora: Corpora) -> Result:
-        model = LDA(**fit.settings, n_jobs=self.n_threads, progress=False)
-        self.models.add(model)
-        try:
-            if self.closed:
-                raise KeyboardInterrupt
-            return fit.measure(model.fit(corpora[fit.corpus]), corpora)
-        finally:
-            self.models.remove(model)
-
-    def close(self, futures: list[Future]) -> None:
-        self.closed = True
-        while self.models:  # Again and again, since a model that has not begun to sample may miss the request.
-            for model in self.models.copy():
-                model.stop()
-            wait(futures, _PATIENCE)
+def _stop(study: str) -> bool:
+    """Ask the fits of a study in this process to stop, and tell whether any is still at work."""
+    _STOPPED.add(study)
+    models = [model for model, owner in _AT_WORK.copy().items() if owner == study]
+    for model in models:
+        model.stop()
+    return bool(models)

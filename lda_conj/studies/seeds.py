@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from lda_conj.analysis import ranking
-from lda_conj.analysis.agreement import compare_runs, recurring_words, row_shares
+from lda_conj.analysis.agreement import compare_runs, overlaps, recurring_words, row_shares, same_topic_threshold
 from lda_conj.analysis.convergence import effective_sample_size, r_hat
 from lda_conj.corpus import Corpus, as_corpus
 from lda_conj.model import LDA
+from lda_conj.model.frames import topic_frame
 from lda_conj.sampling.setup import whole_number
 from lda_conj.studies import design
 from lda_conj.studies.checkpoint import Result
@@ -22,9 +23,9 @@ from lda_conj.support.files import PathLike
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SAME_TOPIC = 0.5  # The overlap from which two topics count as one: they have most of their probability in common.
 _TRACED = ["log_likelihood", "topics_per_document", "alpha_sum", "eta"]  # These ignore how topics are numbered.
 _SETTLED = 1.1  # The R-hat under which chains count as agreeing. A stricter one is lost in noise on 50 draws.
+_STILL = 1.2  # The R-hat of one chain whose two halves lie about a standard deviation apart.
 
 
 def stability(
@@ -64,9 +65,10 @@ class Stability(Study):
     Attributes
     ----------
     table : DataFrame, a row per topic of the most typical run
-        `agreement` and `least_agreement` are the mean and least overlap with its matches in the other runs,
-        `found_in` the runs (its own included) with a match that overlaps by half, `shared_words` the mean number of
-        top words in common with a match, and `stable_words` those that every run has.
+        `agreement` and `least_agreement` are the mean and least overlap with its matches in the other runs, and
+        `corpus_overlap` is that with the word frequencies of the whole corpus. `found_in` counts the runs (its own
+        included) whose match overlaps by half, and by clearly more than the corpus. `shared_words` is the mean number
+        of top words in common with a match, and `stable_words` are those that every run has.
     runs : DataFrame, a row per seed, with its mean agreement with the others
     best_seed : int
         That of the most typical run, which agrees most with the others. `model` is that run.
@@ -113,17 +115,18 @@ class Stability(Study):
             ],
             columns=["topic", "seed", "match", "overlap", "words"],
         )
-        self.table = pd.DataFrame(
-            {
-                "topic": match[typical],
-                "share": results[typical]["sizes"] / corpus.n_tokens,
-                "agreement": overlap[rest].mean(axis=0),
-                "least_agreement": overlap[rest].min(axis=0),
-                "found_in": (overlap >= SAME_TOPIC).sum(axis=0),
-                "shared_words": recurs[rest].sum(axis=2).mean(axis=0),
-                "words": map(spelled, top_words[typical]),
-                "stable_words": map(spelled, np.where(recurs.all(axis=0), top_words[typical], -1)),
-            }
+        with_corpus = overlaps(results[typical]["topics"], row_shares(corpus.word_counts[None]))
+        self.table = topic_frame(
+            match[typical],
+            results[typical]["names"].tolist(),
+            share=results[typical]["sizes"] / corpus.n_tokens,
+            agreement=overlap[rest].mean(axis=0),
+            least_agreement=overlap[rest].min(axis=0),
+            corpus_overlap=with_corpus,
+            found_in=1 + (overlap[rest] >= same_topic_threshold(with_corpus)).sum(axis=0),
+            shared_words=recurs[rest].sum(axis=2).mean(axis=0),
+            words=map(spelled, top_words[typical]),
+            stable_words=map(spelled, np.where(recurs.all(axis=0), top_words[typical], -1)),
         )
         histories = {
             seed: pd.DataFrame({name: run[name] for name in ["sweep", *_TRACED]}) for seed, run in runs.items()
@@ -138,7 +141,7 @@ class Stability(Study):
 
     @property
     def overview(self) -> pd.DataFrame:
-        return self.table[["topic", "agreement", "found_in", "shared_words", "words"]]
+        return self.table.filter(["topic", "name", "agreement", "found_in", "shared_words", "words"])
 
     def _findings(self) -> list[str]:
         n_runs, table = len(self.runs), self.table
@@ -148,21 +151,26 @@ class Stability(Study):
             f"The most typical run has seed {self.best_seed}, and the topic numbers here are its own. Of its "
             f"{len(table)} topics, {(table.found_in == n_runs).sum()} recur in all {n_runs} runs.",
         ]
-        if doubtful := table.topic[table.found_in <= n_runs / 2].tolist():
-            listed = ", ".join(map(str, doubtful[:30])) + (f" and {len(doubtful) - 30} more" * (len(doubtful) > 30))
-            findings.append(f"Found in no more than half of the runs, and so not to be relied on: {listed}.")
+        doubtful = table[table.found_in <= n_runs / 2]
+        if len(doubtful):
+            listed = ", ".join(map(str, doubtful.topic[:30])) + f" and {len(doubtful) - 30} more" * (len(doubtful) > 30)
+            findings.append(
+                f"These topics are found in no more than half of the runs, so do not rely on them: {listed}."
+            )
+        if n_vague := (doubtful.corpus_overlap > 0.5).sum():
+            findings[-1] += f" The words of {n_vague} of them mostly follow the frequencies of the whole corpus."
         return [*findings, self._verdict()]
 
     def _verdict(self) -> str:
         if self.convergence.r_hat.isna().all():
             return "The traces are too short or too flat to judge convergence."
         worst = self.convergence.loc[self.convergence.r_hat.idxmax()]
-        figures = f"R-hat is at most {worst.r_hat:.2f} ({worst.quantity}, effective sample size {worst.ess:.0f})"
+        figures = f"The largest R-hat is {worst.r_hat:.2f} ({worst.quantity}, effective sample size {worst.ess:.0f})"
         if worst.r_hat < _SETTLED:
             return f"{figures}: the runs have settled at the same level."
-        if self.convergence.r_hat_within.max() < _SETTLED:
-            return f"{figures}: each run has settled, but in a mode of its own, which more sweeps will hardly change."
-        return f"{figures}: the runs differ and are still moving, so more sweeps may bring them closer."
+        if self.convergence.r_hat_within.max() < _STILL:
+            return f"{figures}: the runs have levelled off, each in a mode of its own. That is usual for LDA."
+        return f"{figures}: the runs are still moving, so more sweeps may bring them closer."
 
     def _figure(self) -> "Figure":
         from lda_conj.studies.seed_figure import draw
@@ -175,6 +183,7 @@ def _measure(model: LDA, corpora: Corpora, n_words: int) -> Result:
     top_words = ranking.top_words(model.topic_word_, n_words)
     return {name: model.history_[name].to_numpy() for name in ["sweep", *_TRACED]} | {
         "topics": row_shares(counts),
+        "names": np.array(model.topic_names_),
         "sizes": counts.sum(axis=1),
         "top_words": np.where(np.take_along_axis(counts, top_words, axis=1) > 0, top_words, -1),
     }

@@ -59,7 +59,8 @@ def choose_k(
     if not results:
         raise KeyboardInterrupt
     index = pd.MultiIndex.from_tuples([labels[fit] for fit in results], names=["n_topics", "repeat"])
-    return KStudy(pd.DataFrame(results.values(), index).sort_index().reset_index(), len(labels), tolerance)
+    table = pd.DataFrame(results.values(), index).sort_index().reset_index()
+    return KStudy(table, len(labels), tolerance, design.Yardstick.of(corpora))
 
 
 class KStudy(Study):
@@ -77,8 +78,9 @@ class KStudy(Study):
     name = "choose-k"
     tables = ("summary",)
 
-    def __init__(self, table: pd.DataFrame, n_planned: int, tolerance: float) -> None:
+    def __init__(self, table: pd.DataFrame, n_planned: int, tolerance: float, yardstick: design.Yardstick) -> None:
         super().__init__(len(table), n_planned)
+        self.yardstick = yardstick
         self.table, self.tolerance = table[["n_topics", "repeat", *_SCORES, "alpha", "eta"]], tolerance
         scores = table.groupby("n_topics")[list(_SCORES)]
         lowest = scores.min().perplexity
@@ -96,7 +98,8 @@ class KStudy(Study):
         lowest, coherent = by_k.lowest_perplexity, by_k.npmi.idxmax()
         findings = [
             f"Best K: {self.best}, the smallest whose held-out perplexity is within {self.tolerance * 100:g}% of the "
-            f"lowest ({lowest.min():,.1f} at K = {lowest.idxmin()}), taking each K's best seed."
+            f"lowest ({lowest.min():,.1f} at K = {lowest.idxmin()}), taking each K's best seed.",
+            self.yardstick.verdict(lowest.min()),
         ]
         if len(by_k) == 1:
             return findings
@@ -104,19 +107,20 @@ class KStudy(Study):
             findings.append(
                 f"Perplexity still falls {1 - lowest.iloc[-1] / lowest.iloc[-2]:.1%} from K = {by_k.index[-2]} to "
                 f"{self.best}, so a larger K may predict better yet. That is usual for real text: if the topics are "
-                "for reading, weigh coherence and exclusivity too."
+                "for reading, weigh their coherence too."
             )
         elif self.best == by_k.index[0] and self.best > 1:
-            findings.append("That is the smallest K tried, so a smaller one may do as well.")
+            findings.append(f"K = {self.best} is the smallest tried, so a smaller one may do as well.")
         findings.append(
-            f"Coherence (NPMI) is highest at K = {coherent} ({by_k.npmi[coherent]:.3f}), and exclusivity at "
-            f"K = {by_k.exclusivity.idxmax()} ({by_k.exclusivity.max():.2f})."
+            f"Coherence (NPMI) is highest at K = {coherent} ({by_k.npmi[coherent]:.3f}). Exclusivity goes from "
+            f"{by_k.exclusivity.iloc[0]:.2f} at K = {by_k.index[0]} to {by_k.exclusivity.iloc[-1]:.2f} at "
+            f"{by_k.index[-1]}; it tends to fall as more topics compete for each word."
         )
         return findings
 
     def _figure(self) -> "Figure":
         from lda_conj.output.figures import paper_figure
-        from lda_conj.studies.panels import MARKED, MUTED, WIDTH, Titles, curve, fitted_label, log_axis
+        from lda_conj.studies.panels import FIT, MARKED, MUTED, WIDTH, Titles, curve, fitted_label, log_axis
 
         titles = Titles()
         with paper_figure(WIDTH, 2.6) as figure:
@@ -126,9 +130,12 @@ class KStudy(Study):
                 axes.axvline(self.best, color=MARKED, linewidth=1, zorder=1, label=f"Best: K = {self.best}")
                 axes.set_title(titles(title), size=8.5)
                 log_axis(axes, self.table.n_topics, "Number of topics, K", most=8)
-            label = f"{self.tolerance * 100:g}% above the lowest perplexity"
+            if self.table.repeat.nunique() > 1:
+                lowest = self.summary.set_index("n_topics").lowest_perplexity
+                panels[0].plot(lowest, "v", color=FIT, markerfacecolor="white", markersize=4, label="Best seed")
+            label = f"{self.tolerance * 100:g}% above the lowest"
             panels[0].axhline(self._limit, color=MUTED, linestyle=":", linewidth=1, label=label)
-            figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3, fontsize=8)
+            figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, fontsize=8)
         return figure
 
 

@@ -21,7 +21,7 @@ def test_the_planted_alpha_is_best_and_is_learned(study):
     assert study.best == {"alpha": 0.1, "eta": 0.05}
     assert study.learned.alpha.median() == pytest.approx(0.1, rel=0.25)
     assert (study.learned.eta == 0.05).all()
-    assert "lowest at alpha = 0.1 " in study.findings and "grid." in study.findings
+    assert "lowest at alpha = 0.1 " in study.findings and "the best topics lower it by" in study.findings
 
 
 def test_there_is_a_row_per_fit(study):
@@ -82,7 +82,9 @@ def test_the_split_and_the_shuffle_lose_and_leak_nothing():
 
 def test_words_without_topics_are_called_so():
     noise = draw_corpus(np.full((1, 100), 0.01), 1.0, np.full(300, 30))
-    assert "hardly sparser" in alpha_study(noise, [0.3, 1], n_topics=4, repeats=1, n_sweeps=50).findings
+    study = alpha_study(noise, [0.3, 1], n_topics=4, repeats=1, n_sweeps=50)
+    assert study.yardstick == (60 * 15, pytest.approx(100, rel=0.02))  # A hundred equally common words.
+    assert all(words in study.findings for words in ("hardly sparser", "predict no better", "Only 900 held-out"))
 
 
 def test_eta_alone(planted):

@@ -3,6 +3,7 @@ import pytest
 
 from lda_conj import choose_k
 from lda_conj.studies import KStudy
+from lda_conj.studies.design import Yardstick
 
 
 @pytest.mark.parametrize("seed", [0, 10])
@@ -16,7 +17,9 @@ def test_the_planted_k_is_found(planted, seed):
 def scored(perplexities, tolerance=0.01):
     rows = [(k, repeat, value) for k, values in perplexities.items() for repeat, value in enumerate(values)]
     table = pd.DataFrame(rows, columns=["n_topics", "repeat", "perplexity"])
-    return KStudy(table.assign(npmi=0.1, exclusivity=0.5, alpha=0.1, eta=0.01), len(table), tolerance)
+    return KStudy(
+        table.assign(npmi=0.1, exclusivity=0.5, alpha=0.1, eta=0.01), len(table), tolerance, Yardstick(10**5, 200)
+    )
 
 
 def test_the_rule_takes_the_smallest_k_as_good_as_any_and_forgives_a_stuck_chain():
@@ -27,12 +30,13 @@ def test_the_rule_takes_the_smallest_k_as_good_as_any_and_forgives_a_stuck_chain
 def test_a_best_k_at_the_edge_is_pointed_out():
     assert "larger K may" in scored({5: [120], 10: [100]}).findings
     assert "smaller one may" in scored({5: [100], 10: [100]}).findings
-    assert scored({5: [100]}).findings.count("\n") == 0
+    assert scored({5: [100]}).findings.count("\n") == 1
 
 
 def test_the_figure_shows_the_means_and_the_choice():
-    curve, choice, _ = scored({5: [120, 122], 10: [100, 102], 20: [101, 101]}).plot().axes[0].lines
+    curve, choice, best_seeds, _ = scored({5: [120, 122], 10: [100, 102], 20: [101, 101]}).plot().axes[0].lines
     assert curve.get_xydata().tolist() == [[5, 121], [10, 101], [20, 101]] and choice.get_xdata()[0] == 10
+    assert list(best_seeds.get_ydata()) == [120, 100, 101]
 
 
 @pytest.mark.parametrize("arguments", [{"ks": [2.5]}, {"ks": [0, 3]}, {"tolerance": -1}, {"n_topics": 3}])

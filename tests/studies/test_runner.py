@@ -5,9 +5,10 @@ import logging
 import multiprocessing
 import os
 import threading
+import time
 import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pandas as pd
 import pytest
@@ -17,6 +18,7 @@ from lda_conj import LDA, alpha_study, choose_k, stability
 from lda_conj.cli.app import app
 from lda_conj.studies import runner
 from lda_conj.studies.runner import Fit, Runner
+from lda_conj.support.dask import connect
 
 QUICK = {"repeats": 2, "n_sweeps": 20}
 
@@ -42,7 +44,7 @@ def check(planted):
 def client():
     distributed = pytest.importorskip("distributed")
     cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
-    with cluster, distributed.Client(cluster, set_as_default=False) as client:
+    with cluster, connect(cluster.scheduler_address) as client:
         yield client
 
 
@@ -97,10 +99,37 @@ def test_a_cluster_is_sent_the_corpus_once_and_all_its_workers_fit(planted, clie
     assert Counted.sent == 1
 
 
+def test_interrupting_frees_the_workers_of_a_cluster(planted, client, interrupt_after):
+    def at_work():
+        return len(runner._AT_WORK)
+
+    def once_the_other_has_begun(*_):
+        time.sleep(0.5)
+        return {}
+
+    processes = client.run(os.getpid)
+    fits = [Fit({"n_topics": 6, "n_sweeps": sweeps}, once_the_other_has_begun) for sweeps in (10**8, 5)]
+    interrupt_after(1)
+    assert list(Runner(client=client).run(fits, {"train": planted})) == [fits[1]]
+    assert client.run(at_work) == dict.fromkeys(processes, 0) and client.run(os.getpid) == processes
+
+
 def test_the_command_runs_on_a_cluster(client):
     command = ["choose-k", "demo:bars", "--ks", "2,4", "--repeats", "1", "--sweeps", "10"]
     remote = CliRunner().invoke(app, [*command, "--scheduler", client.scheduler.address])
     assert remote.exit_code == 0 and remote.stdout == CliRunner().invoke(app, command).stdout
+
+
+def test_a_study_outlives_a_worker(planted, client, tmp_path):
+    def measure(model, corpora):
+        with suppress(FileExistsError):
+            (tmp_path / "killed").touch(exist_ok=False)
+            os._exit(1)
+        return {"log_likelihood": model.log_likelihood_}
+
+    fits = [Fit({"n_topics": 6, "n_sweeps": 20, "random_state": seed}, measure) for seed in range(4)]
+    results = Runner(client=client).run(fits, {"train": planted})
+    assert (tmp_path / "killed").exists() and results == Runner().run(fits, {"train": planted})
 
 
 def test_only_the_models_at_work_are_held(planted):

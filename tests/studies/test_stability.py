@@ -5,6 +5,7 @@ import pytest
 
 from lda_conj import Corpus, stability
 from lda_conj.corpus.synthetic import draw_corpus
+from lda_conj.studies import design
 
 
 @pytest.fixture(scope="module")
@@ -15,15 +16,27 @@ def study(planted):
 def test_planted_topics_recur(study):
     assert study.table.topic.tolist() == list(range(6)) and study.table.share.sum() == pytest.approx(1)
     assert (study.table.found_in >= 3).all() and study.table.agreement.median() > 0.9
-    assert study.table.shared_words.median() > 4.5 and "not to be relied on" not in study.findings
+    assert study.table.shared_words.median() > 4.5 and "do not rely" not in study.findings
 
 
 def test_topics_in_noise_do_not_recur():
     noise = draw_corpus(np.full((1, 400), 1 / 400), 1.0, np.full(200, 15))
     study = stability(noise, n_topics=6, repeats=3, n_sweeps=100, alpha=0.1, eta=0.01)
     assert study.table.agreement.max() < 0.4 and study.runs.shared_words.max() < 4
-    assert "not to be relied on: 0, 1, 2, 3, 4, 5." in study.findings
+    assert "do not rely on them: 0, 1, 2, 3, 4, 5." in study.findings
     assert study.convergence.quantity.tolist() == ["log_likelihood", "topics_per_document"]  # The priors are fixed.
+
+
+def test_topics_that_only_echo_the_word_frequencies_do_not_recur(planted):
+    study = stability(design.shuffled(planted, seed=0), n_topics=4, repeats=3, n_sweeps=200, alpha=1, eta=1)
+    assert study.table.agreement.min() > 0.5 and (study.table.found_in == 1).all()
+    assert "The words of 4 of them mostly follow" in study.findings
+
+
+def test_seeded_topics_keep_their_names(planted, tmp_path):
+    settings = {"repeats": 2, "n_sweeps": 10, "seed_words": {"first": planted.vocabulary[:3]}, "checkpoint": tmp_path}
+    for _ in ("fitted", "loaded"):
+        assert stability(planted, 3, **settings).overview.name.tolist() == ["first", "", ""]
 
 
 def test_the_model_is_the_most_typical_run_with_the_same_topic_numbers(study):
