@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lda_conj.corpus.count_files import COUNT_FORMATS, count_format, is_vocabulary
+from lda_conj.corpus.grids import is_table
 from lda_conj.corpus.notes import note
 from lda_conj.corpus.opening import extension
 from lda_conj.corpus.storage import is_saved_corpus
@@ -73,7 +74,7 @@ def format_of(path: Path, encoding: str, text_column: str | None) -> str:
         return "ldac" if ending.startswith("lda") else "uci"
     if ending in ("mtx", "mm"):
         return "mm"
-    return count_format(path, encoding) or ("lines" if text_column is None else "csv")
+    return count_format(path, encoding) or ("csv" if text_column or is_table(path, encoding) else "lines")
 
 
 def _matches(name: Any) -> list[Path]:

@@ -22,6 +22,7 @@ _SAMPLE_ROWS = 100
 _MAX_TITLE_ROWS = 20
 _NO_DELIMITER = "\x1f"
 _NUMBER = re.compile(r"\s*[-+]?[0-9][0-9.,:/ -]*")
+_QUESTION_WORDS = ("describe", "how", "please", "tell", "what", "which", "why")
 _UNIT = re.compile(r"\s*(?:[-–%$€£₩]|\([^()]{1,12}\)|\[[^\[\]]{1,12}\])\s*")
 _TOTAL = re.compile(r"\s*(?:(?:grand )?totals?|sum|합계|총계):?\s*", re.IGNORECASE)
 
@@ -40,6 +41,16 @@ def delimited_records(path: Path, encoding: str, text_column: str | None) -> Ite
         lines = chain(["\n"], islice(file, 1, None)) if declared else file
         reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
         yield from _records(_numbered(reader, path), path, text_column)
+
+
+def is_table(path: Path, encoding: str) -> bool:
+    """Tell a table that was saved as .txt from a document on each line, by its header or its even tabs."""
+    with open_text(path, encoding) as file:
+        lines = [line.strip() for line in file.read(1 << 16).split("\n")[:_MAX_TITLE_ROWS] if line.strip()]
+    names = [cell.strip('" ') for cell in re.split("[\t;,]", "".join(lines[:1]))]
+    if len(names) > 1 and _is_named(names, None) and all(len(name.split()) <= 2 for name in names):
+        return True
+    return len(lines) > 1 and "\t" in lines[0] and len({line.count("\t") for line in lines[:-1] + lines[1:2]}) == 1
 
 
 def excel_records(path: Path, sheet: str | int | None, text_column: str | None) -> Iterator[Record]:
@@ -82,9 +93,10 @@ def _records(rows: Iterator[tuple[int, Row]], path: Path, text_column: str | Non
     if (start := _find_header([row for _, row in head], text_column)) is None:
         return
     line, header = head[start]
-    if text_column is None and not _is_named(header, None) and _NUMBER.fullmatch(str(header[0])):
+    if text_column is None and not _is_named(header, None) and _is_data(header, [row for _, row in head[start + 1 :]]):
         raise ValueError(
-            f"{path}, line {line}: this looks like data, not a header; add a row of column names above it."
+            f"{path}, line {line}: this looks like data, not a header; add a row of column names above it, give "
+            '--input-format lines (format="lines") for a document on each line, or name the column with --text-column.'
         )
     if any(_n_filled(row) for _, row in head[:start]):
         note(f"Taking line {line} as the header, and skipping the title above it.")
@@ -102,6 +114,21 @@ def _records(rows: Iterator[tuple[int, Row]], path: Path, text_column: str | Non
             yield from ({names[0]: ""} for _ in range(n_empty_lines))
             n_empty_lines = 0
         yield dict(zip(names, row, strict=False))
+
+
+def _is_data(header: Row, rows: list[Row]) -> bool:
+    """Tell a first record from a header: it starts with a number, or is a sentence beside cells like those below."""
+    if _NUMBER.fullmatch(str(header[0])):
+        return True
+    longest = max(map(str, header), key=len).casefold()
+    words = re.findall(r"\w+", longest[:1000])
+    if len(words) < 3 or "?" in longest or words[0] in _QUESTION_WORDS or TEXT_NAMES & {words[0], words[-1]}:
+        return False
+
+    def shapes(row: Row) -> set[tuple[int, str]]:
+        return {(column, re.sub("[0-9]+", "0", str(cell))) for column, cell in enumerate(row) if str(cell).strip()}
+
+    return len(header) == 1 or any(shapes(header) & shapes(row) for row in rows)
 
 
 def _without_subheadings(rows: list[tuple[int, Row]]) -> list[tuple[int, Row]]:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from functools import cache
 
 import regex
 
@@ -18,7 +19,11 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar
 def choose_language(language: str | None, texts: Texts) -> str:
     """Return `language` if the built-in tokenizers can serve it for these texts, or for None the likeliest one."""
     sample = _sample(texts)
-    hangul, unspaced, letters = (len(regex.findall(kind, sample)) for kind in (r"\p{Hangul}", _UNSPACED, r"\p{L}"))
+    characters = Counter("" if sample.isascii() else sample)
+    hangul, unspaced, letters = (
+        sum(characters[found] for found in regex.findall(kind, "".join(characters)))
+        for kind in (r"\p{Hangul}", _UNSPACED, r"\p{L}")
+    )
     # One of these characters says about as much as three Latin letters.
     if 3 * (hangul + unspaced) > letters - hangul - unspaced and language != "ko":
         if unspaced > hangul and (language in (None, "en") or unspaced > 5 * len(sample.split())):
@@ -48,10 +53,15 @@ def _middle(text: str, length: int) -> str:
 def _by_stop_words(sample: str) -> str:
     """Return English, unless another language's function words are many, varied and twice as common as its own."""
     counts = Counter(regex.findall(r"[\p{L}\p{M}]{2,}", fold(sample)))
-    found = {code: counts.keys() & map(fold, stop_list(code)) for code in LANGUAGES}
+    found = {code: _function_words(code) & counts.keys() for code in LANGUAGES}
     tokens = {code: sum(counts[word] for word in words) for code, words in found.items()}
     best = max(tokens, key=tokens.__getitem__)
     return best if len(found[best]) >= 5 and tokens[best] > max(0.1 * counts.total(), 2 * tokens["en"]) else "en"
+
+
+@cache
+def _function_words(language: str) -> frozenset[str]:
+    return frozenset(map(fold, stop_list(language)))
 
 
 def _noted(language: str) -> str:

@@ -25,20 +25,23 @@ MAX_WORD_LENGTH = 50
 
 # Written in the syntax that Python and Arrow's RE2 share.
 _MAILBOX = "[A-Za-z0-9._+-]"
+_URL = "[!#-&(-;=?-~]"
 _NOT_PROSE = "|".join(
     [
         r"<(?:script|style)[^<>]*>[^<]*</(?:script|style)>",
         r"</?[A-Za-z][A-Za-z0-9:]*(?:[ \t\r\n]+[A-Za-z:-]+=[^<>]*)?[ \t/]*>",  # a tag; "x <y and z> 2" is none
         r"<!(?:--|DOCTYPE|doctype)[^<>]*>",
-        r"(?:(?:[Hh]ttps?|HTTPS?|ftp)://|www\.|WWW\.)[!#-&(-;=?-~]+",
+        rf"(?:(?:[Hh]ttps?|HTTPS?|ftp)://|www\.|WWW\.){_URL}+",
         r"(?:^|[ \n])(?:M[!-`]{20}[ -`]{40}|[A-Za-z0-9+/]{60,})",  # a line of uuencoded data, or of Base64
         r"\x1b\[[0-9;]*[A-Za-z]|_x000[ADad]_",  # a terminal's colour code, or Excel's spelling of a line break
         r"data:[a-z]+/[a-z+]+;base64,[A-Za-z0-9+/]+",
-        rf"{_MAILBOX}+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
+        rf"{_MAILBOX}+(?:@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+|\.(?:com?|org|edu|gov|ly|io)/{_URL}*)",  # an address
+        r"\.(?:com|org|edu|gov)\b|&(?:nbsp|amp|quot)\b",  # the end of a site's name, or an entity cut short
+        r"(?:[.!?]|\\[rn])(?:\\[rn])+",  # line breaks that an export spelt with backslashes
     ]
 )
 # Python backtracks, so it must not look for an address at each character of a long run.
-_NOT_PROSE_PATTERN = re.compile(_NOT_PROSE.replace(_MAILBOX, f"(?<!{_MAILBOX}){_MAILBOX}"))
+_NOT_PROSE_PATTERN = re.compile(_NOT_PROSE.replace(_MAILBOX, f"(?<!{_MAILBOX}){_MAILBOX}"), re.ASCII)
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _INVISIBLE = "\u00ad\u200d\u2060\ufeff\u0640"  # soft hyphen, joiners and the Arabic stretching line
 _RUN = rf"[\p{{L}}\p{{Nd}}][\p{{L}}\p{{M}}\p{{Nd}}\u200c{_INVISIBLE}]*"

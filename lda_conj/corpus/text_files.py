@@ -35,14 +35,20 @@ def read_table(
     if format == "parquet":
         return split_table(_parquet_frames(path), text_column, id_column)
     if format in ("json", "jsonl"):
-        table = split_table(_frames(_json_records(path, encoding), path), text_column, id_column)
+        try:
+            table = split_table(_frames(_json_records(path, encoding), path), text_column, id_column)
+        except TypeError as error:
+            raise ValueError(
+                f'{path} holds lists or objects where texts should be; give each document as {{"text": "..."}}, '
+                'as to_json(orient="records") does.'
+            ) from error
     else:
         is_excel = format == "excel"
         records = (
             excel_records(path, sheet, text_column) if is_excel else delimited_records(path, encoding, text_column)
         )
         table = _without_spacer_rows(split_table(_frames(records, path), text_column, id_column))
-    return _typed(table, parse_numbers=format in ("csv", "tsv"))
+    return _typed(table, parse_numbers=format not in ("json", "jsonl"))
 
 
 def read_documents(paths: list[Path], names: list[str], encoding: str) -> Table:
@@ -97,7 +103,7 @@ def _json_records(path: Path, encoding: str) -> Iterator[Record]:
             except (json.JSONDecodeError, RecursionError) as error:
                 raise ValueError(
                     f"{path}, line {number + getattr(error, 'lineno', 1) - 1}: this is not valid JSON "
-                    f"({getattr(error, 'msg', 'nested too deeply')}); each line must hold one whole object."
+                    f"({getattr(error, 'msg', 'nested too deeply')}); give one whole object on each line, or one list."
                 ) from error
             for record in parsed if is_list else [parsed]:
                 if not isinstance(record, dict | str):

@@ -1,61 +1,134 @@
-"""Raw text to a corpus beside CountVectorizer, at 1 and 10 times the size and as one 50 MB document."""
+"""Raw text to a corpus, and saving and opening one, beside scikit-learn, pandas and scipy.
 
+The inputs are 300 short answers cut from the corpus, the corpus once and ten times over, and one 50 MB document.
+The peer reads with pandas and CountVectorizer, with the same stop words and filters. It saves the counts as an
+uncompressed .npz file and the texts as uncompressed Feather, which are its quickest formats.
+"""
+
+import json
+import tempfile
 import threading
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, repeat
 from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import psutil
 
 from benchmarks.common import Options, timed
 from lda_conj.corpus import Corpus, stop_list
-from lda_conj.corpus.reading import open_source
+from lda_conj.corpus.reading import Reader
 
 ONE_DOCUMENT = 50_000_000
+CASES = ("300 answers", "1x", "10x", "one document")
 
 
 def run(options: Options) -> pd.DataFrame:
     rows = []
-    for case in ("1x", "10x", "one document"):
-        results = {}
-        for tool in ("lda_conj", "sklearn"):
-            # A process for each, so that one job's freed memory cannot hide the next one's needs.
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                results[tool] = process.submit(_measure, tool, case, options).result()
-        row = {f"{tool}_{name}": value for tool, result in results.items() for name, value in result.items()}
-        rows.append({"input": case, "ratio": row["sklearn_seconds"] / row["lda_conj_seconds"], **row})
-    return pd.DataFrame(rows)
+    for case in CASES:
+        ours, peer = (_apart(tool, case, options) for tool in (_ours, _peer))
+        for job in ours:
+            seconds, added, peer_seconds, peer_added = *ours[job], *peer[job]
+            rows.append((case, job, seconds, peer_seconds, peer_seconds / seconds, added, peer_added))
+    columns = ["input", "job", "seconds", "peer_seconds", "speed_up", "added_mb", "peer_added_mb"]
+    return pd.DataFrame(rows, columns=columns)
 
 
-def _measure(tool: str, case: str, options: Options) -> dict[str, float]:
-    """Time one job on a stream of texts, with the same stop words and filters, and watch its added memory."""
+def plot(table: pd.DataFrame) -> Any:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 5), layout="constrained")
+    axes = figure.subplots()
+    axes.bar_label(axes.barh(table["input"] + ": " + table["job"], table["speed_up"]), fmt="%.1fx", padding=3)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.invert_yaxis()
+    axes.set(xlabel="The peer's time divided by lda_conj's", title="Reading, saving and opening a corpus")
+    return figure
+
+
+def _apart(tool: Callable[..., Any], case: str, options: Options) -> dict[str, tuple[float, float]]:
+    """Use a process for each, so that one tool's freed memory cannot hide the next one's needs."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process, tempfile.TemporaryDirectory() as folder:
+        return process.submit(tool, case, options, Path(folder)).result()
+
+
+def _ours(case: str, options: Options, folder: Path) -> dict[str, tuple[float, float]]:
+    texts, copies, filters = _input(case, options, folder)
+    Corpus.from_texts(["imports"]).save(folder / "corpus.ldc")
+    measure = _Measure(case, options)
+    measure("from texts", lambda: Corpus.from_texts(chain.from_iterable(repeat(texts, copies)), **filters))
+    if case != "one document":
+        corpus = measure("read CSV", lambda: Corpus.read(folder / "texts.csv", **filters))
+        measure("save", lambda: corpus.save(folder / "corpus.ldc"))
+        measure("open", lambda: Corpus.load(folder / "corpus.ldc"))
+    return measure.results
+
+
+def _peer(case: str, options: Options, folder: Path) -> dict[str, tuple[float, float]]:
+    from scipy.sparse import load_npz, save_npz
     from sklearn.feature_extraction.text import CountVectorizer
 
-    if (stored := open_source(options.corpus).texts) is None:
+    texts, copies, filters = _input(case, options, folder)
+    vectorizer, measure = CountVectorizer(stop_words=stop_list("en"), **filters), _Measure(case, options)
+    counts = measure("from texts", lambda: vectorizer.fit_transform(chain.from_iterable(repeat(texts, copies))))
+    if case == "one document":
+        return measure.results
+    table = measure("read CSV", lambda: pd.read_csv(folder / "texts.csv", keep_default_na=False))
+    # Vectorising the table's column would repeat the job above, so its cost is added instead.
+    (seconds, added), (more_seconds, more_added) = measure.results.values()
+    measure.results["read CSV"] = seconds + more_seconds, added + more_added
+
+    def save() -> None:
+        save_npz(folder / "counts.npz", counts, compressed=False)
+        (folder / "words.json").write_text(json.dumps(vectorizer.get_feature_names_out().tolist()))
+        table.to_feather(folder / "table.feather", compression="uncompressed")
+
+    def load() -> tuple[Any, ...]:
+        words = json.loads((folder / "words.json").read_text())
+        return load_npz(folder / "counts.npz"), words, pd.read_feather(folder / "table.feather")
+
+    measure("save", save)
+    measure("open", load)
+    return measure.results
+
+
+def _input(case: str, options: Options, folder: Path) -> tuple[list[str], int, dict[str, Any]]:
+    """Return the texts, how many times over to take them, and the filters. Also write them to texts.csv."""
+    if (stored := Reader().open(options.corpus)[0].texts) is None:
         raise ValueError(f"{options.corpus} holds no raw text, which this suite needs.")
     texts, copies = list(stored), 10 if case == "10x" else 1
     filters = {"min_df": 5 * copies, "max_df": 0.5}
     if case == "one document":
         joined = "\n".join(texts)
-        texts, filters = [(joined * (1 + ONE_DOCUMENT // len(joined)))[:ONE_DOCUMENT]], {"min_df": 1, "max_df": 1.0}
+        return [(joined * (1 + ONE_DOCUMENT // len(joined)))[:ONE_DOCUMENT]], 1, {"min_df": 1, "max_df": 1.0}
+    if case == "300 answers":
+        texts, filters["min_df"] = [" ".join(text.split()[-15:]) for text in texts[:: 1 + len(texts) // 400][:300]], 2
+    header, _, body = pd.DataFrame({"text": texts}).to_csv(index_label="n").partition("\n")
+    with (folder / "texts.csv").open("w", encoding="utf-8") as file:
+        file.writelines([header + "\n", *repeat(body, copies)])
+    return texts, copies, filters
 
-    def job() -> tuple[int, int]:
-        stream = chain.from_iterable(repeat(texts, copies))
-        if tool == "lda_conj":
-            corpus = Corpus.from_texts(stream, language="en", progress=False, **filters)
-            return corpus.n_tokens, len(corpus.vocabulary)
-        counts = CountVectorizer(stop_words=stop_list("en"), **filters).fit_transform(stream)
-        return counts.sum(), counts.shape[1]
 
-    process, done = psutil.Process(), threading.Event()
-    memory = [process.memory_info().rss]
+class _Measure:
+    """Times jobs, and watches how many megabytes each adds to the process."""
 
-    def watch() -> None:
-        while not done.wait(0.02):
-            memory.append(process.memory_info().rss)
+    def __init__(self, case: str, options: Options) -> None:
+        self.repeats = max(options.repeats, 5 if case == "300 answers" else 1)
+        self.results: dict[str, tuple[float, float]] = {}
 
-    threading.Thread(target=watch, daemon=True).start()
-    seconds, (n_tokens, n_words) = timed(job, options.repeats)
-    done.set()
-    return {"seconds": seconds, "added_mb": (max(memory) - memory[0]) / 1e6, "tokens": int(n_tokens), "words": n_words}
+    def __call__(self, name: str, job: Callable[[], Any]) -> Any:
+        process, done = psutil.Process(), threading.Event()
+        memory = [process.memory_info().rss]
+
+        def watch() -> None:
+            while not done.wait(0.02):
+                memory.append(process.memory_info().rss)
+
+        threading.Thread(target=watch, daemon=True).start()
+        seconds, result = timed(job, self.repeats)
+        done.set()
+        self.results[name] = seconds, (max(*memory, process.memory_info().rss) - memory[0]) / 1e6
+        return result

@@ -37,6 +37,8 @@ def zipf_texts(n_texts, length):
         ("see https://x.org/a?b=c&d=e, www.x.org or ann.lee@x.org today", "see today"),
         ('good<br /><br/>film <a href="x">link</a><style>p {color: red}</style>', "good film link"),
         ("fish&amp;chips caf&eacute; didn&#39;t&nbsp;rain &lt;br /&gt; &amp;quot;sun", "fish chips café rain sun"),
+        ("pic.site.com/a1 t.co/x Amazon.com asp.net dot.comedy &nbsp rock &amp", "amazon asp net dot comedy rock"),
+        (r"Fine.\nGood food\r\n\r\nWe 've gone to C:\new", "fine good food gone new"),
         ("price <cost and gain> loss", "price cost gain loss"),
         ("covid19 3D 1999 2nd 1990s x 3.14 well-known snake_case", "covid19 3d well known snake case"),
         ("hy\u00adphen zero\u200bwidth wow😀yes \x1b[32mgreen_x000D_", "hyphen zero width wow yes green"),
