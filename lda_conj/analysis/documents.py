@@ -42,26 +42,40 @@ def hellinger(rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
     return np.sqrt(np.maximum(1 - np.sqrt(rows) @ np.sqrt(shares), 0))
 
 
-def group_prevalence(chunks: Chunks, groups: np.ndarray, n_groups: int, n_topics: int, level: float) -> Prevalence:
-    """Average the rows of each group, with an interval for the mean of the population that they stand for.
+class GroupMeans:
+    """The mean row of each group. `groups` numbers each document's group, or is -1 to leave it out."""
 
-    `groups` numbers each document's group, or is -1 to leave it out. The interval is that of the Bayesian bootstrap
-    (Dirichlet weights on the documents), with one more document at share 0 for the lower end and at share 1 for the
-    upper. Shares are mostly near 0 with a few large ones, so a small group often misses the large ones; the added
-    document keeps the coverage that a t interval loses there.
-    """
-    sums, squares = np.zeros((2, n_groups, n_topics))
-    for span, rows in chunks:
-        kept = np.flatnonzero(groups[span] >= 0)
-        present, codes = np.unique(groups[span][kept], return_inverse=True)
+    def __init__(self, groups: np.ndarray, n_groups: int, n_topics: int) -> None:
+        self.groups = groups
+        self.sums, self.squares = np.zeros((2, n_groups, n_topics))
+
+    def add(self, span: slice, rows: np.ndarray) -> None:
+        kept = np.flatnonzero(self.groups[span] >= 0)
+        present, codes = np.unique(self.groups[span][kept], return_inverse=True)
         members = sparse.csr_array((np.ones(len(kept)), (codes, kept)), shape=(len(present), len(rows)))
-        sums[present] += members @ rows
-        squares[present] += members @ rows**2
-    n_documents = np.bincount(groups[groups >= 0], minlength=n_groups)
-    n = np.where(n_documents > 0, n_documents, np.nan)[:, None]
-    low = _weighted_mean_interval(sums, squares, n + 1, level)[0]
-    high = _weighted_mean_interval(sums + 1, squares + 1, n + 1, level)[1]
-    return Prevalence(sums / n, *np.where(np.isnan(n), np.nan, (low, high)), n_documents)
+        self.sums[present] += members @ rows
+        self.squares[present] += members @ rows**2
+
+    def prevalence(self, level: float) -> Prevalence:
+        """Return the means, with an interval for the mean of the population that each group stands for.
+
+        The interval is that of the Bayesian bootstrap (Dirichlet weights on the documents), with one more document at
+        share 0 for the lower end and at share 1 for the upper. Shares are mostly near 0 with a few large ones, so a
+        small group often misses the large ones; the added document keeps the coverage that a t interval loses there.
+        """
+        n_documents = np.bincount(self.groups[self.groups >= 0], minlength=len(self.sums))
+        n = np.where(n_documents > 0, n_documents, np.nan)[:, None]
+        low = _weighted_mean_interval(self.sums, self.squares, n + 1, level)[0]
+        high = _weighted_mean_interval(self.sums + 1, self.squares + 1, n + 1, level)[1]
+        return Prevalence(self.sums / n, *np.where(np.isnan(n), np.nan, (low, high)), n_documents)
+
+
+def group_prevalence(chunks: Chunks, groups: np.ndarray, n_groups: int, n_topics: int, level: float) -> Prevalence:
+    """Return the `GroupMeans.prevalence` of all the chunks."""
+    means = GroupMeans(groups, n_groups, n_topics)
+    for chunk in chunks:
+        means.add(*chunk)
+    return means.prevalence(level)
 
 
 def _weighted_mean_interval(

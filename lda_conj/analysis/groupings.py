@@ -1,10 +1,16 @@
 """Dividing documents, by a column of their metadata, into few enough groups for one chart."""
 
-from collections.abc import Hashable, Sequence
+import logging
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from lda_conj.analysis.dates import PERIODS, as_dates
+
+logger = logging.getLogger("lda_conj")
 
 MAX_GROUPS = 250
 _MAX_CATEGORIES = 40  # This and the next two bound only the columns that are chosen automatically.
@@ -24,8 +30,7 @@ class Grouping(NamedTuple):
 def groupings(metadata: pd.DataFrame, eligible: np.ndarray, by: Sequence[Hashable] | None = None) -> list[Grouping]:
     """Group the `eligible` documents by each column in `by`, or else by the columns that form a few sizeable groups."""
     if by is None:
-        found = (_grouping(column, eligible, bin_numbers=False) for _, column in metadata.items())
-        return [grouping for grouping in found if _is_telling(grouping)][:_MAX_COLUMNS]
+        return list(islice(filter(_is_telling, _every_grouping(metadata, eligible)), _MAX_COLUMNS))
     chosen = []
     for name in by:
         if name not in metadata:
@@ -35,6 +40,14 @@ def groupings(metadata: pd.DataFrame, eligible: np.ndarray, by: Sequence[Hashabl
         if not 0 < (n_groups := len(chosen[-1].levels)) <= MAX_GROUPS:
             raise ValueError(f"Column {name!r} has {n_groups:,} values; choose one that has from 1 to {MAX_GROUPS}.")
     return chosen
+
+
+def _every_grouping(metadata: pd.DataFrame, eligible: np.ndarray) -> Iterator[Grouping]:
+    for _, column in metadata.items():
+        try:
+            yield _grouping(column, eligible, bin_numbers=False)
+        except ValueError as unclear_dates:
+            logger.warning("The report leaves out a column. %s", unclear_dates)
 
 
 def _is_telling(grouping: Grouping) -> bool:
@@ -55,7 +68,7 @@ def _grouping(column: pd.Series, eligible: np.ndarray, bin_numbers: bool) -> Gro
         if levels.str.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]\d\d?)?").all():
             merged, levels, positions = _numbers(levels.astype(float).to_numpy(), codes, most if bin_numbers else None)
             codes = merged[codes]
-        elif levels.str.match(r"(?:1[7-9]|2[01])\d\d-\d\d").all() and (dates := _dates(levels)).notna().all():
+        elif (dates := as_dates(levels, column.name)) is not None:
             merged, levels, positions = _periods(dates, min(most, 100))
             codes = merged[codes]
     every = np.full(len(column), -1)
@@ -74,13 +87,9 @@ def _numbers(values: np.ndarray, codes: np.ndarray, most: int | None) -> tuple[n
     return merged, ranges, list(range(len(starts)))
 
 
-def _dates(texts: pd.Index) -> pd.DatetimeIndex:
-    return pd.to_datetime(texts.str.slice(0, 10), format="ISO8601", errors="coerce")
-
-
 def _periods(dates: pd.DatetimeIndex, most: int) -> tuple[np.ndarray, list[str], list[float]]:
     """Use days, months, quarters or years: the finest of which there are at most `most`."""
-    for unit in "DMQY":
+    for unit in PERIODS.values():
         merged, periods = pd.factorize(dates.to_period(unit), sort=True)
         if len(periods) <= most:
             break

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from lda_conj import __version__
-from lda_conj.cli import fitting, studies, using
+from lda_conj.cli import fitting, inspecting, studies, using
 from lda_conj.cli.command import command
 
 # Plain help, because importing Rich to draw boxes round it would double the wait.
@@ -38,7 +38,9 @@ def _before_any_command(
 
 
 for function in (
-    *(fitting.fit, using.topics, using.infer, using.report, using.export, fitting.resume, fitting.prepare),
+    *(fitting.fit, fitting.resume, fitting.prepare, inspecting.topics, inspecting.documents, inspecting.prevalence),
+    *(inspecting.diagnostics, inspecting.perplexity, inspecting.name),
+    *(using.infer, using.report, using.export, using.import_mallet),
     *(studies.alpha_study, studies.choose_k, studies.stability),
 ):
     app.command()(command(function))

@@ -14,6 +14,7 @@ import typer
 from lda_conj.cli.printing import note
 
 _MISTAKES = (ValueError, TypeError, OSError, ImportError, MemoryError)
+_FLAGS = {"n_topics": "--topics", "n_jobs": "--jobs", "n_parts": "--parts", "random_state": "--seed"}
 INTERRUPTED = 130
 
 
@@ -37,6 +38,14 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def _worded(mistake: Exception) -> str:
+    """Put the library's message in the terms of the command line."""
+    if isinstance(mistake, OSError) and mistake.filename:
+        return f"Cannot use {mistake.filename} ({mistake.strerror}); check the path."
+    subject, space, rest = (str(mistake) or type(mistake).__name__).partition(" ")
+    return _FLAGS.get(subject, subject) + space + rest
+
+
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())
@@ -55,7 +64,7 @@ def _talking_to_user() -> Iterator[None]:
     except BrokenPipeError:  # As after `| head`; Typer leaves quietly.
         raise
     except _MISTAKES as mistake:
-        note(f"Error: {mistake}")
+        note(f"Error: {_worded(mistake)}")
         raise typer.Exit(1) from None
     except KeyboardInterrupt:
         note("Interrupted.")

@@ -20,6 +20,8 @@ def check_file(path: Path, overwrite: bool, source: str | Path = "") -> None:
         raise OSError(f"Cannot write in {path.parent} ({error.strerror}); choose another place.") from None
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder; give the name of a file.")
+    if target.exists() and not target.is_file():
+        raise OSError(f"{path} is a device or a pipe; give the name of a file.")
     if is_same(source, target):
         raise FileExistsError(f"{path} is the input, which the results would destroy; choose another --out.")
     if target.exists() and not overwrite:

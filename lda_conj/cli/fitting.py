@@ -1,7 +1,9 @@
 """The commands that sample: fit and resume, and prepare, which does only the reading."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import shlex
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,6 +17,7 @@ from lda_conj.cli.destinations import check_file, check_folder, is_same
 from lda_conj.cli.options import Alpha, Eta, Jobs, OutFile, OutFolder, Overwrite, Private, Seed, Sweeps, Topics, prior
 from lda_conj.cli.printing import note, print_table
 from lda_conj.cli.source import Source
+from lda_conj.support.dask import connect
 
 if TYPE_CHECKING:
     from lda_conj.model import LDA
@@ -35,6 +38,7 @@ class Run:
         float | None, Option(metavar="SECONDS", min=0, help="The time between checkpoints; implies --checkpoint.")
     ] = None
     private: Private = False
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Sample on this Dask cluster.")] = None
 
     @property
     def checkpoints(self) -> bool:
@@ -44,6 +48,16 @@ class Run:
         """Return the model's parameters that these options set."""
         every = {} if self.checkpoint_every is None else {"checkpoint_every": self.checkpoint_every}
         return {"n_jobs": self.jobs, "checkpoint": model_file if self.checkpoints else None, **every}
+
+    def cluster(self) -> AbstractContextManager[Any]:
+        """Connect to the scheduler, if there is one."""
+        return nullcontext() if self.scheduler is None else connect(self.scheduler)
+
+    def command_to_resume(self, model_file: Path) -> str:
+        """Repeat the options whose absence would make a report less private, a fit less safe or move it here."""
+        flags = ["--private"] * self.private + ["--checkpoint"] * self.checkpoints
+        where = [] if self.scheduler is None else ["--scheduler", self.scheduler]
+        return shlex.join(["lda-conj", "resume", str(model_file), *flags, *where])
 
 
 def fit(
@@ -59,7 +73,9 @@ def fit(
         list[str] | None, Option(metavar="NAME=A,B", help="Steer and name a topic. Repeat it for each such topic.")
     ] = None,
     exact: Annotated[bool, Option("--exact", help="Sample strictly one token at a time.")] = False,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Sample on this Dask cluster.")] = None,
+    parts: Annotated[
+        int | None, Option(metavar="N", help="The most threads or workers that the fit can use; by default 8 or more.")
+    ] = None,
 ) -> None:
     """Fit a topic model, and print its topics.
 
@@ -73,12 +89,15 @@ def fit(
 
     from lda_conj.model import LDA
 
-    model = LDA(topics, n_sweeps=sweeps, exact=exact, random_state=seed, **settings, **run.settings(out / saved.MODEL))
-    with _cluster(scheduler) as client:
+    model = LDA(topics, n_sweeps=sweeps, exact=exact, random_state=seed, n_parts=parts)
+    model.set_params(**settings, **run.settings(out / saved.MODEL))
+    with run.cluster() as client:
         corpus = source.read()
         note(corpus.summary)
         if run.checkpoints:  # The folder will change before the fit starts, so let a bad setting fail first.
-            LDA(**model.get_params() | {"n_sweeps": 1, "checkpoint": None, "progress": False}).fit(corpus, client=client)
+            trial = {"n_sweeps": 1, "checkpoint": None, "progress": False}
+            LDA(**model.get_params() | trial).fit(corpus, client=client)
+            (out / saved.MODEL).unlink(missing_ok=True)  # After an early kill, resume would take it for this fit.
 
         def save_corpus() -> None:
             if not keep_corpus:
@@ -106,7 +125,8 @@ def resume(
         if not in_place:
             corpus.save(model_file.with_name(saved.CORPUS))
 
-    _sample(model, lambda: model.resume(sweeps), save_corpus, model_file, run)
+    with run.cluster() as client:
+        _sample(model, lambda: model.resume(sweeps, client=client), save_corpus, model_file, run)
 
 
 def prepare(source: Source, out: OutFile, overwrite: Overwrite = False) -> None:
@@ -141,26 +161,33 @@ def _sample(model: "LDA", sample: Callable[[], Any], save_corpus: Callable[[], N
         finished = False
     else:
         finished = True
-    model.save(file)
-    if not run.checkpoints:
-        clear_the_way()
+    with _ignoring_ctrl_c():
+        model.save(file)
+        if not run.checkpoints:
+            clear_the_way()
     if not finished:
-        note(f"Stopped after {model.n_sweeps_:,} sweeps. To go on: lda-conj resume {file}")
+        note(f"Stopped after {model.n_sweeps_:,} sweeps. To go on: {run.command_to_resume(file)}")
         raise typer.Exit(INTERRUPTED)
 
-    write_table(model.topic_table(20), folder / TOPICS)
-    write_table(model.iter_document_table(), folder / DOCUMENTS)
-    model.report(folder / REPORT, private=run.private)
+    try:
+        write_table(model.topic_table(20), folder / TOPICS)
+        write_table(model.iter_document_table(), folder / DOCUMENTS)
+        model.report(folder / REPORT, private=run.private)
+    except BaseException:
+        note(f"The model is saved. To write its tables and report: {run.command_to_resume(file)} --overwrite")
+        raise
     print_table(model.topic_summary())
     note(f"The results are in {folder}; open {folder / REPORT} to read them.")
 
 
-def _cluster(address: str | None) -> AbstractContextManager[Any]:
-    if address is None:
-        return nullcontext()
-    from lda_conj.support.dask import connect
-
-    return connect(address)
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """People press it twice, and the second would lose the model that the first was saving."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _seed_words(given: list[str] | None) -> dict[str, list[str]] | None:

@@ -1,9 +1,10 @@
-"""The commands that read a fitted model: topics, infer, report and export."""
+"""The commands that turn a model into files, and back: infer, report, export and import-mallet."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from lda_conj.cli.destinations import check_file, check_folder
 from lda_conj.cli.options import Jobs, OutFile, OutFolder, Overwrite, Private
@@ -11,24 +12,7 @@ from lda_conj.cli.printing import note, print_table
 from lda_conj.cli.saved import ModelFile, SavedModel
 from lda_conj.cli.source import RawSource
 
-TableFormat = StrEnum("TableFormat", "table csv json markdown latex")
-Ranking = StrEnum("Ranking", "probability relevance frex lift")
 Export = StrEnum("Export", "mallet")
-
-
-def topics(
-    saved: ModelFile,
-    words: Annotated[int, Option(metavar="N", min=1, help="Words to show for each topic.")] = 10,
-    format: Annotated[
-        TableFormat, Option(help="csv and json have a row per word, with intervals; the others a row per topic.")
-    ] = TableFormat.table,
-    rank_by: Annotated[Ranking, Option(help="The last three favour distinctive words.")] = Ranking.probability,
-    weight: Annotated[float | None, Option(metavar="W", help="From 0 to 1: lambda in relevance, or FREX's.")] = None,
-) -> None:
-    """Print a model's topics."""
-    model = saved.load()
-    table = model.topic_table if format in ("csv", "json") else model.topic_summary
-    print_table(table(words, rank_by.value, weight=weight), format.value)
 
 
 def infer(saved: ModelFile, source: RawSource, out: OutFile, overwrite: Overwrite = False, jobs: Jobs = -1) -> None:
@@ -43,7 +27,7 @@ def infer(saved: ModelFile, source: RawSource, out: OutFile, overwrite: Overwrit
     model = saved.load().set_params(n_jobs=jobs)
     corpus = source.read(like=model)
     write_table(model.iter_transform_table(corpus), out, format)
-    note(f"Wrote {len(corpus):,} rows to {out}.")
+    note(f"Wrote {out}.")
 
 
 def report(
@@ -77,3 +61,17 @@ def export(
     check_folder(out, MALLET_FILES, overwrite)
     paths = saved.load().set_params(n_jobs=jobs).to_mallet(out, overwrite=overwrite)
     note(f"Wrote {', '.join(path.name for path in paths)} to {out}.")
+
+
+def import_mallet(
+    state: Annotated[Path, Argument(metavar="STATE", help="The file that MALLET's --output-state wrote.")],
+    out: OutFile,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make a model file, such as model.lda, from MALLET's state."""
+    check_file(out, overwrite, state)
+    from lda_conj.model import LDA
+
+    model = LDA.from_mallet(state)
+    model.save(out)
+    print_table(model.topic_summary())

@@ -82,7 +82,8 @@ class Display(Tables):
         """Draw the report's map, on which topics that use similar words lie side by side."""
         from lda_conj.analysis.topic_map import topic_map
 
-        labels = [self._label(topic, 1) for topic in range(len(self.alpha_))]
+        words = self.topic_table(1, "relevance")["word"]  # The most probable word is often several topics'.
+        labels = [name or word for name, word in zip(self.topic_names_, words, strict=True)]
         return _drawn("bubbles", path, topic_map(self.topic_word_, self._token_shares()), labels)
 
     def plot_trace(self, path: PathLike | None = None) -> "Figure":
@@ -97,7 +98,7 @@ class Display(Tables):
         return {"text/plain": repr(self), **topics}
 
     def _label(self, topic: int, n_words: int) -> str:
-        words = largest(self.topic_word_[topic], n_words) if n_words else []
+        words = largest(self.topic_word_[topic], n_words).tolist() if n_words else []
         return self.topic_names_[topic] or ", ".join(self.vocabulary_[word] for word in words)
 
     def _titles(self, topics: Topics, n_words: int) -> dict[int, str]:

@@ -65,7 +65,7 @@ class Exchange(Fitted):
                 raise FileExistsError(f"{path} is already there; choose another folder, or ask to overwrite.")
         mallet.write_topic_keys(top, self.vocabulary_, self.alpha_, keys)
         mallet.write_doc_topics(self.iter_doc_topic(), corpus.ids, doc_topics)
-        mallet.write_state(mallet.State(corpus, self.assignments_, self.alpha_, self.eta_), state)
+        mallet.write_state(mallet.State(corpus, self._state.assignments, self.alpha_, self.eta_), state)
         mallet.write_documents(corpus, documents)
         mallet.write_vocabulary(self.vocabulary_, vocabulary)
         return paths

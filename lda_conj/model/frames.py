@@ -1,13 +1,20 @@
 """The columns that the model's tables share, and the checks on their arguments."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from lda_conj.analysis.dates import in_periods
+from lda_conj.analysis.documents import Chunks
 from lda_conj.corpus import Corpus
+from lda_conj.corpus.texts import Texts
+from lda_conj.corpus.tokens import blocks
+
+PIECE_BYTES = 1 << 23
 
 
 def share_columns(n_topics: int) -> list[str]:
@@ -31,12 +38,30 @@ def document_frame(
     head = pd.concat([before, pd.DataFrame({"id": corpus.ids[documents]})], axis=1)
     tail = pd.concat([pd.DataFrame({"n_tokens": corpus.lengths[documents]}), after], axis=1)
     if text and corpus.texts is not None:
-        tail.insert(0, "text", [corpus.texts[document] for document in documents.tolist()])
+        tail.insert(0, "text", _text_column(corpus.texts, documents))
     return pd.concat([head, without_clashes(corpus.metadata.iloc[documents], [*head, *tail]), tail], axis=1)
 
 
-def shares_frame(corpus: Corpus, span: slice, shares: np.ndarray, text: bool, **counts: np.ndarray) -> pd.DataFrame:
-    """Return a row for each document of `span`, indexed by position. An empty document's shares are blank."""
+def _text_column(texts: Texts, documents: np.ndarray) -> pd.Series:
+    """Hand over the UTF-8 as it is: pandas keeps strings that way too."""
+    spans = map(slice, texts.offsets[documents].tolist(), texts.offsets[documents + 1].tolist())
+    return pa.array([texts.data[span] for span in spans], pa.large_string()).to_pandas()
+
+
+def shares_frames(corpus: Corpus, chunks: Chunks, text: bool, **counts: np.ndarray) -> Iterator[pd.DataFrame]:
+    """Yield a row for each document, in pieces of which neither the shares nor the texts are large."""
+    sizes = corpus.texts.offsets if text and corpus.texts is not None else np.arange(len(corpus) + 1)
+    for span, shares in chunks:
+        for first, last in blocks(sizes[span.start : span.stop + 1], PIECE_BYTES):
+            piece = slice(span.start + first, span.start + last)
+            own = {name: values[piece] for name, values in counts.items()}
+            yield _shares_frame(corpus, piece, shares[first:last], text, own)
+
+
+def _shares_frame(
+    corpus: Corpus, span: slice, shares: np.ndarray, text: bool, counts: dict[str, np.ndarray]
+) -> pd.DataFrame:
+    """Index the rows by position. An empty document's shares are blank."""
     documents, empty = np.arange(span.start, span.stop), corpus.lengths[span] == 0
     leading = pd.DataFrame({**counts, "top_topic": pd.arrays.IntegerArray(shares.argmax(axis=1), empty)})
     blanked = pd.DataFrame(np.where(empty[:, None], np.nan, shares), columns=share_columns(shares.shape[1]), copy=False)
@@ -57,9 +82,11 @@ def without_clashes(metadata: pd.DataFrame, ours: Iterable[Any]) -> pd.DataFrame
     return metadata.set_axis(names, axis=1).reset_index(drop=True)
 
 
-def grouped(metadata: pd.DataFrame, by: Any) -> tuple[np.ndarray, pd.DataFrame]:
+def grouped(metadata: pd.DataFrame, by: Any, period: str | None = None) -> tuple[np.ndarray, pd.DataFrame]:
     """Return each document's group number, and the sorted groups. Missing values form a group, which comes last."""
     if by is None:
+        if period is not None:
+            raise ValueError("period gathers dates, so name their column with by.")
         return np.zeros(len(metadata), dtype=np.int64), pd.DataFrame(index=range(1))
     names = [by] if pd.api.types.is_scalar(by) else list(by) if isinstance(by, list | tuple) else None
     if names and all(pd.api.types.is_scalar(name) and name in metadata for name in names):
@@ -74,6 +101,8 @@ def grouped(metadata: pd.DataFrame, by: Any) -> tuple[np.ndarray, pd.DataFrame]:
             f"Cannot group by {given}: give one value for each of the {len(metadata):,} documents, "
             f"or name metadata columns (the corpus has {have})."
         )
+    if period is not None:
+        keys = pd.concat([in_periods(keys.iloc[:, 0], period), keys.iloc[:, 1:]], axis=1)
     try:
         groups = keys.groupby(list(keys.columns), dropna=False, observed=True).ngroup().to_numpy()
     except TypeError as error:

@@ -1,20 +1,18 @@
 """What the report shows, as the plain record that its page reads. Nothing else of the corpus enters the file."""
 
-import tempfile
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Hashable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lda_conj.analysis.documents import Chunks, best_documents, group_prevalence
+from lda_conj.analysis.documents import Chunks, GroupMeans, best_documents
 from lda_conj.analysis.groupings import Grouping, groupings
-from lda_conj.analysis.ranking import largest, rank_words
+from lda_conj.analysis.ranking import WEIGHTS, largest, rank_words
 from lda_conj.analysis.topic_map import topic_map
 from lda_conj.model.tables import Tables
-from lda_conj.output.report.excerpts import excerpt, marked_text
+from lda_conj.output.report.excerpts import EXCERPT_LENGTH, excerpt, marked_text
 
 Record = dict[str, Any]
 
@@ -23,6 +21,7 @@ _N_BARS = 20
 _LEVEL = 0.95
 _N_SEARCHABLE = 20_000
 _MARKING_BUDGET = 1_000_000  # Characters to analyse for all the excerpts; Korean takes seconds over so many.
+_OPENING = EXCERPT_LENGTH + 60
 _SCORES = {  # column: label, format, meaning
     "share": ("of all tokens", "{:.1%}", "The topic's share of the corpus."),
     "n_documents": ("documents", "{:,}", "Documents with at least one token in this topic, in the last sweep."),
@@ -55,6 +54,7 @@ def report_data(model: Tables, by: Sequence[Hashable] | None, n_examples: int, p
         {
             "name": model.topic_names_[k],
             "top": [model.vocabulary_[word] for word in rankings[k, -1, :10]],
+            "caption": model.vocabulary_[rankings[k, _WEIGHTS.index(WEIGHTS["relevance"]), 0]],
             "share": shares[k],
             "circle": _short(np.r_[places.centres[k], places.radii[k]]),
             "neighbours": places.neighbours[k].tolist(),
@@ -94,57 +94,46 @@ def _word_index(model: Tables, ranked: np.ndarray, n_frequent: int) -> tuple[Rec
 
 
 def _documents(model: Tables, by: Sequence[Hashable] | None, n: int) -> tuple[list[Record], dict[int, list[Record]]]:
-    """Return the topics' shares by group, and each topic's example documents."""
+    """Return the topics' shares by group, and each topic's example documents, from one pass over the shares."""
     filled = model.corpus_.lengths > 0
     columns = groupings(model.corpus_.metadata, filled, by)
     if not columns and not n:
         return [], {}
-    with _kept_on_disk(model.iter_doc_topic()) as chunks:
-        groups = [_prevalence(chunks(), grouping, len(model.alpha_)) for grouping in columns]
-        return groups, _examples(model, chunks, columns, n) if n else {}
+    means = [GroupMeans(column.codes, len(column.levels), len(model.alpha_)) for column in columns]
+
+    def averaged_on_the_way() -> Chunks:
+        for chunk in model.iter_doc_topic():
+            for each in means:
+                each.add(*chunk)
+            yield chunk
+
+    candidates, _ = best_documents(averaged_on_the_way(), filled, max(10 * n, 1))
+    return list(map(_prevalence, columns, means)), _examples(model, candidates, columns, n) if n else {}
 
 
-@contextmanager
-def _kept_on_disk(chunks: Chunks) -> Iterator[Callable[[], Chunks]]:
-    """Yield a function that replays `chunks`: inferring them again is slow, and they may not fit in memory."""
-    with tempfile.TemporaryFile() as file:
-        spans = []
-        for span, rows in chunks:
-            spans.append(span)
-            np.save(file, rows.astype(np.float32))
-
-        def replay() -> Chunks:
-            file.seek(0)
-            return ((span, np.load(file).astype(np.float64)) for span in spans)
-
-        yield replay
-
-
-def _prevalence(chunks: Chunks, grouping: Grouping, n_topics: int) -> Record:
-    share, low, high, sizes = group_prevalence(chunks, grouping.codes, len(grouping.levels), n_topics, _LEVEL)
+def _prevalence(grouping: Grouping, means: GroupMeans) -> Record:
+    share, low, high, sizes = means.prevalence(_LEVEL)
     record = {"name": grouping.name, "levels": grouping.levels, "positions": grouping.positions}
     numbers = {"share": share.T, "low": low.T, "high": high.T, "mean": sizes @ share / sizes.sum()}
     return record | {"sizes": sizes.tolist()} | {name: _short(values, 3) for name, values in numbers.items()}
 
 
-def _examples(model: Tables, chunks: Callable[[], Chunks], columns: list[Grouping], n: int) -> dict[int, list[Record]]:
-    corpus, assignments = model.corpus_, model.assignments_
-    candidates, _ = best_documents(chunks(), corpus.lengths > 0, 10 * n)
+def _examples(model: Tables, candidates: np.ndarray, columns: list[Grouping], n: int) -> dict[int, list[Record]]:
+    corpus, assignments = model.corpus_, model._state.assignments
     chosen = [_distinct(model, row.tolist(), n) for row in candidates]
     wanted = np.unique(np.concatenate(chosen))
-    mixes = {
-        document: [[k, round(shares[k], 3)] for k in largest(shares, 3).tolist() if shares[k] >= 0.05]
-        for span, rows in chunks()
-        for document in wanted[(span.start <= wanted) & (wanted < span.stop)].tolist()
-        for shares in [rows[document - span.start]]
-    }
-    limit = max(1000, _MARKING_BUDGET // len(wanted))
-    marked = cache(lambda document: marked_text(corpus, assignments, document, limit))
+    shares_of = dict(zip(wanted.tolist(), model._doc_topic_rows(wanted), strict=True))
+    longest = max(_OPENING, _MARKING_BUDGET // len(wanted))
+    marked = cache(partial(marked_text, corpus, assignments))
 
     def example(document: int, topic: int) -> Record:
         groups = [f"{name}: {levels[codes[document]]}" for name, codes, levels, _ in columns if codes[document] >= 0]
         caption = " · ".join([f"Document {corpus.ids[document]}", *groups, f"{corpus.lengths[document]:,} tokens"])
-        return {"caption": caption, "shares": mixes[document], "pieces": excerpt(*marked(document), topic)}
+        shares = shares_of[document]
+        mix = [[k, round(shares[k], 3)] for k in largest(shares, 3).tolist() if shares[k] >= 0.05]
+        own = assignments[corpus.offsets[document] : corpus.offsets[document + 1]] == topic
+        limit = _OPENING if own[:40].mean() >= 0.8 * own.mean() else longest  # Most need no search beyond the opening.
+        return {"caption": caption, "shares": mix, "pieces": excerpt(*marked(document, limit), topic)}
 
     return {topic: [example(document, topic) for document in documents] for topic, documents in enumerate(chosen)}
 

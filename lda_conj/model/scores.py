@@ -15,7 +15,7 @@ from lda_conj.analysis.heldout import completion_log_likelihood
 from lda_conj.analysis.ranking import top_words
 from lda_conj.corpus import Corpus, as_corpus, encode
 from lda_conj.model.fitted import Fitted
-from lda_conj.model.frames import at_least, share_columns, shares_frame, topic_frame
+from lda_conj.model.frames import at_least, share_columns, shares_frames, topic_frame
 from lda_conj.sampling.inference import infer_in_chunks
 from lda_conj.support.threads import thread_count
 
@@ -48,8 +48,7 @@ class Scores(TransformerMixin, Fitted):
     def iter_transform_table(self, documents: Any, *, text: bool = True) -> Iterator[pd.DataFrame]:
         """Yield `transform_table` in successive pieces, for documents whose table would not fit in memory."""
         corpus = self._encoded(documents)
-        for span, shares in self._infer(corpus):
-            yield shares_frame(corpus, span, shares, text, n_unknown=corpus.n_unknown[span])
+        yield from shares_frames(corpus, self._infer(corpus), text, n_unknown=corpus.n_unknown)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name the columns of `transform`: topic_0, topic_1 and so on."""

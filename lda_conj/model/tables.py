@@ -12,7 +12,7 @@ from lda_conj.analysis.documents import best_documents, group_prevalence, hellin
 from lda_conj.analysis.ranking import largest, rank_words
 from lda_conj.conjugacy.tables import credible_interval
 from lda_conj.corpus import encode
-from lda_conj.model.frames import at_least, document_frame, grouped, shares_frame, topic_frame, without_clashes
+from lda_conj.model.frames import at_least, document_frame, grouped, shares_frames, topic_frame, without_clashes
 from lda_conj.model.scores import Scores
 from lda_conj.sampling.inference import infer_topics
 
@@ -90,8 +90,7 @@ class Tables(Scores):
 
     def iter_document_table(self, *, text: bool = True) -> Iterator[pd.DataFrame]:
         """Yield `document_table` in successive pieces, for a corpus whose table would not fit in memory."""
-        for span, shares in self.iter_doc_topic():
-            yield shares_frame(self.corpus_, span, shares, text)
+        yield from shares_frames(self.corpus_, self.iter_doc_topic(), text)
 
     def top_documents(self, topic: int | str | None = None, n: int = 10, *, min_tokens: int = 1) -> pd.DataFrame:
         """Return the `n` documents with the largest share of a topic, given by number or name, or of every topic.
@@ -116,28 +115,27 @@ class Tables(Scores):
         if isinstance(document, Integral):
             if not 0 <= int(document) < len(eligible):
                 raise ValueError(f"There is no document {document}; they are numbered from 0 to {len(eligible) - 1}.")
-            words, offsets = self.corpus_.words, self.corpus_.offsets[document : int(document) + 2]
-            start, eligible[document] = self._state.assignments, False  # This gives its row of doc_topic_.
+            (wanted,), n_tokens = self._doc_topic_rows(np.array([document])), self.corpus_.lengths[document]
+            eligible[document] = False
         else:
-            words, offsets, _ = encode([document], self.vocabulary_, self.preparation_).arrays
-            start = None
-        if offsets[0] == offsets[1]:
+            new = encode([document], self.vocabulary_, self.preparation_)
+            ((_, (wanted,)),), n_tokens = self._infer(new), new.n_tokens
+        if not n_tokens:
             raise ValueError("That document has no word that the model knows, so none is similar; choose another.")
-        (wanted,) = infer_topics(
-            words, offsets, self._word_topic, self.alpha_, start=start, **self._inference_options()
-        )
         closeness = ((span, -hellinger(shares, wanted)[:, None]) for span, shares in self.iter_doc_topic())
         (documents,), (nearness,) = best_documents(closeness, eligible, at_least(1, n=n))
         found = {"rank": np.arange(len(documents)) + 1, "document": documents, "distance": -nearness}
         return document_frame(self.corpus_, documents, pd.DataFrame(found))
 
-    def prevalence(self, by: Any = None, *, level: float = 0.95) -> pd.DataFrame:
+    def prevalence(self, by: Any = None, *, period: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """Return each topic's mean share of a document, for each group of documents.
 
         Parameters
         ----------
         by : the name of a metadata column, a list of names, or a value per document, optional
             By default the whole corpus is one group.
+        period : "day", "month", "quarter" or "year", optional
+            Read the first column of `by` as dates, and gather them into these.
 
         Returns
         -------
@@ -145,13 +143,22 @@ class Tables(Scores):
             Every document weighs the same, and an empty one nothing. The interval covers the variation between
             documents, taken as independent, given the topics.
         """
-        groups, labels = grouped(self.corpus_.metadata, by)
+        groups, labels = grouped(self.corpus_.metadata, by, period)
         counted = np.where(self.corpus_.lengths > 0, groups, -1)
         found = group_prevalence(self.iter_doc_topic(), counted, len(labels), len(self.alpha_), level)
         rows, topics = np.indices(found.share.shape).reshape(2, -1)
         columns = {"share": found.share.ravel(), "low": found.low.ravel(), "high": found.high.ravel()}
         table = topic_frame(topics, self.topic_names_, **columns, n_documents=found.n_documents[rows])
         return pd.concat([without_clashes(labels.iloc[rows], table), table], axis=1)
+
+    def _doc_topic_rows(self, documents: np.ndarray) -> np.ndarray:
+        """Return some rows of `doc_topic_`, without building the others."""
+        if "doc_topic_" in vars(self):
+            return self.doc_topic_[documents]
+        words, offsets = self.corpus_.words, self.corpus_.offsets
+        options = {"start": self._state.assignments, **self._inference_options()}
+        bounds = (offsets[document : document + 2] for document in documents.tolist())
+        return np.vstack([infer_topics(words, each, self._word_topic, self.alpha_, **options) for each in bounds])
 
     def _token_shares(self) -> np.ndarray:
         sizes = self.mean_topic_word_counts_.sum(axis=1, dtype=np.float64)

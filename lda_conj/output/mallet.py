@@ -15,8 +15,7 @@ from lda_conj.corpus import Corpus
 from lda_conj.corpus.tokens import blocks
 from lda_conj.support.files import PathLike, replacing
 
-STATE_COLUMNS = ["doc", "source", "pos", "typeindex", "type", "topic"]
-_HEADER = "#" + " ".join(STATE_COLUMNS)
+_HEADER = "#doc source pos typeindex type topic"
 _MAX_GAP = 10_000_000  # Documents without a line are empty. More of them than this means a damaged number.
 
 
@@ -84,13 +83,14 @@ def write_doc_topics(chunks: Iterable[tuple[slice, np.ndarray]], ids: np.ndarray
 
 
 def read_state(path: PathLike) -> State:
-    """Read a state file, gzipped if its name ends in .gz.
+    """Read a state file, gzipped as MALLET writes it under any name, or unpacked.
 
     An empty document has no line. Those between others come back, and any at the end cannot be known.
     """
     path = Path(path).expanduser()
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+        with path.open("rb") as raw:
+            file = raw if raw.peek(1).startswith(b"#") else gzip.GzipFile(fileobj=raw)
             alpha, eta = _read_priors(file)
             table = _read_tokens(file)
         corpus, topics = _corpus_of(table), table["topic"].to_numpy()
@@ -112,13 +112,16 @@ def _read_priors(file: Any) -> tuple[np.ndarray, float]:
 
 
 def _read_tokens(file: Any) -> pa.Table:
-    types = dict.fromkeys(["doc", "typeindex", "topic"], pa.int32()) | {"type": pa.dictionary(pa.int32(), pa.string())}
-    return csv.read_csv(
-        file,
-        csv.ReadOptions(column_names=STATE_COLUMNS),
-        csv.ParseOptions(delimiter=" ", quote_char=False),
-        csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[]),
-    )
+    """Take the fields from both ends of each line, since the source between them is a path that may hold spaces."""
+    whole_lines = csv.ReadOptions(column_names=["line"]), csv.ParseOptions(delimiter="\x1f", quote_char=False)
+    tables = []
+    for batch in csv.open_csv(file, *whole_lines, csv.ConvertOptions(column_types={"line": pa.string()})):
+        fields = compute.split_pattern(batch["line"], " ", max_splits=4, reverse=True)
+        head, number, word, topic = (compute.list_element(fields, place) for place in (0, 2, 3, 4))
+        document = compute.list_element(compute.split_pattern(head, " ", max_splits=1), 0)
+        numbers = [column.cast(pa.int32()) for column in (document, number, topic)]
+        tables.append(pa.table([*numbers, word.dictionary_encode()], ["doc", "typeindex", "topic", "type"]))
+    return pa.concat_tables(tables)
 
 
 def _corpus_of(table: pa.Table) -> Corpus:

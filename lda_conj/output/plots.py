@@ -104,9 +104,15 @@ def _bars(axes: Axes, labels: Any, values: Any, low: Any = None, high: Any = Non
 
 def _line(axes: Axes, levels: list[str], positions: list[float], share: Any, low: Any, high: Any) -> None:
     axes.fill_between(positions, low, high, color=_PALE, alpha=0.5, linewidth=0)
-    axes.plot(positions, share, color=COLOURS[0], linewidth=1.2)
-    marked = np.unique(np.linspace(0, len(levels) - 1, 3).round().astype(int))
-    axes.set_xticks([positions[i] for i in marked], [literal(levels[i]) for i in marked])
+    axes.plot(positions, share, color=COLOURS[0], linewidth=1.2, marker="." if len(levels) <= 30 else None)
+    if levels == [f"{position:.10g}" for position in positions]:  # Plain numbers get round ticks.
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))
+        axes.ticklabel_format(axis="x", useOffset=False)
+    else:
+        along = np.interp(positions, [positions[0], positions[-1]], [-1, 1])
+        middle = int(np.abs(along).argmin())
+        marked = [0, *[middle] * bool(abs(along[middle]) < 0.15), len(levels) - 1]
+        axes.set_xticks([positions[i] for i in marked], [literal(levels[i]) for i in marked])
     axes.set_ylim(bottom=0)
     _in_percent(axes.yaxis)
 

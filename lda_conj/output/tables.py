@@ -5,19 +5,21 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute, csv
 
 from lda_conj.output.text import one_line
 from lda_conj.support.files import PathLike, replacing
 
 SUFFIXES = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "table"}
 
-_FORMULA = r"\s*[=+\-@]"
-_NUMBER = r"\s*[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*"
+_FORMULA = r"^\s*[=+\-@]"
+_NUMBER = r"^\s*[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*$"
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")  # An underscore inside a word is no emphasis.
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -51,7 +53,7 @@ def format_of(path: PathLike) -> str:
 def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: PathLike, format: str | None = None) -> None:
     """Write a table, or its successive pieces, in the format that the suffix of `path` names.
 
-    CSV is written a piece at a time, and starts with the byte-order mark by which Excel knows UTF-8.
+    CSV and JSON are written a piece at a time. CSV starts with the byte-order mark by which Excel knows UTF-8.
     """
     format = format or format_of(path)
     pieces = [table] if isinstance(table, pd.DataFrame) else table
@@ -60,24 +62,27 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: PathLike, fo
             file.write("".encode("utf-8-sig"))
             for number, piece in enumerate(pieces):
                 _write_csv(piece, file, header=number == 0)
+        elif format == "json":
+            file.writelines(part.encode() for part in _json_parts(pieces))
         else:
             file.write(format_table(pd.concat(pieces), format).encode())
 
 
 def _write_csv(table: pd.DataFrame, file: IO[bytes], header: bool) -> None:
-    import pyarrow as pa
-    from pyarrow import csv  # Ten times faster than DataFrame.to_csv on topic shares.
-
-    columns = [pa.array(column if _is_numeric(column) else _not_formulas(column)) for _, column in table.items()]
-    names = _not_formulas(pd.Series(table.columns)).tolist()
+    """pyarrow writes topic shares ten times faster than DataFrame.to_csv."""
+    columns = [pa.array(column) if _is_numeric(column) else _not_formulas(column) for _, column in table.items()]
+    names = _not_formulas(pd.Series(table.columns)).to_pylist()
     csv.write_csv(pa.table(columns, names=names), file, csv.WriteOptions(include_header=header))
 
 
-def _not_formulas(column: pd.Series) -> pd.Series:
+def _not_formulas(column: pd.Series) -> Any:
     """Put an apostrophe before text that a spreadsheet would run. A signed number is harmless, and stays a number."""
-    text = column.astype("string[pyarrow]")
-    risky = (text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER)).fillna(False)
-    return text.mask(risky, "'" + text) if risky.any() else text
+    text = pa.array(column.astype("string[pyarrow]"))
+    risky = compute.and_not(*(compute.match_substring_regex(text, pattern) for pattern in (_FORMULA, _NUMBER)))
+    if not compute.any(risky).as_py():
+        return text
+    apostrophe, nothing = pa.array(["'", ""], text.type)
+    return compute.binary_join_element_wise(compute.if_else(risky, apostrophe, nothing), text, nothing)
 
 
 def _csv(table: pd.DataFrame) -> str:
@@ -87,9 +92,23 @@ def _csv(table: pd.DataFrame) -> str:
 
 
 def _json(table: pd.DataFrame) -> str:
-    finite = table.notna() & ~table.isin([math.inf, -math.inf])  # JSON has no word for the others but null.
-    records = table.astype(object).where(finite, None).to_dict("records")
-    return "[\n" + ",\n".join(json.dumps(record, ensure_ascii=False, default=str) for record in records) + "\n]\n"
+    return "".join(_json_parts([table]))
+
+
+def _json_parts(pieces: Iterable[pd.DataFrame]) -> Iterator[str]:
+    encode, separator = json.JSONEncoder(ensure_ascii=False, default=str).encode, "\n"
+    yield "["
+    for table in pieces:
+        names = list(map(str, table.columns))
+        for row in zip(*(_json_values(column) for _, column in table.items()), strict=True):
+            yield separator + encode(dict(zip(names, row, strict=True)))
+            separator = ",\n"
+    yield "\n]\n"
+
+
+def _json_values(column: pd.Series) -> list[Any]:
+    finite = column.notna() & ~column.isin([math.inf, -math.inf])  # JSON has no word for the others but null.
+    return (column if finite.all() else column.astype(object).where(finite, None)).tolist()
 
 
 def _markdown(table: pd.DataFrame) -> str:

@@ -5,7 +5,7 @@ With the topics phi fixed, a token of word w takes topic k with probability prop
 the few topics that the document uses, and the alpha part is tabulated once per word. So the cost hardly grows with K.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -38,6 +38,36 @@ SPARE_DRAWS, SPARE_SWEEPS = 20_000_000, 500  # A small corpus can afford more fr
 
 
 def infer_topics(
+    words: np.ndarray, offsets: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, **options: Any
+) -> np.ndarray:
+    """Return each document's posterior mean topic shares (D x K). An empty document gets the prior mean.
+
+    Document d is `words[offsets[d]:offsets[d + 1]]`, and `word_topic` (V x K) holds p(word | topic).
+
+    Parameters
+    ----------
+    seed, n_threads : int
+    start : array aligned with `words`, optional
+        A topic per token, from a chain that has already converged. Without it, a row depends on the seed and that
+        document's bag of words alone: not on their order, the other documents or the threads.
+    n_sweeps : int, optional
+        The least number of sweeps to average.
+    """
+    return _sampler(words, offsets, word_topic, alpha, **options)(offsets)
+
+
+def infer_in_chunks(
+    words: np.ndarray, offsets: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, **options: Any
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield the rows of `infer_topics` for successive slices of the documents, in bounded memory."""
+    shares_of, n_documents = _sampler(words, offsets, word_topic, alpha, **options), len(offsets) - 1
+    step = min(CHUNK_DOCUMENTS, max(1, CHUNK_CELLS // word_topic.shape[1]))
+    for first in range(0, n_documents, step):
+        last = min(first + step, n_documents)
+        yield slice(first, last), shares_of(offsets[first : last + 1])
+
+
+def _sampler(
     words: np.ndarray,
     offsets: np.ndarray,
     word_topic: np.ndarray,
@@ -47,63 +77,47 @@ def infer_topics(
     n_threads: int,
     start: np.ndarray | None = None,
     n_sweeps: int | None = None,
-) -> np.ndarray:
-    """Return each document's posterior mean topic shares (D x K). An empty document gets the prior mean.
-
-    Document d is `words[offsets[d]:offsets[d + 1]]`, and `word_topic` (V x K) holds p(word | topic). `start` gives
-    a topic per token, aligned with `words`, from a chain that has already converged. `n_sweeps` sets the least
-    number of sweeps to average. Without `start`, a row depends on the seed and that document's bag of words alone:
-    not on their order, the other documents or the threads.
-    """
-    word_topic = np.ascontiguousarray(word_topic, dtype=np.float32)
-    n_words, n_topics = word_topic.shape
-    alpha = np.array(np.broadcast_to(alpha, n_topics), dtype=np.float64)
-    offsets = np.asarray(offsets, dtype=np.int64)
-    lengths = np.diff(offsets)
-    if offsets[0] < 0 or offsets[-1] > len(words) or (lengths < 0).any():
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Check the input and tabulate its words. Return a function from a run of `offsets` to those documents' shares."""
+    if offsets[0] < 0 or offsets[-1] > len(words) or (offsets[1:] < offsets[:-1]).any():
         raise ValueError("offsets must be rising positions in words.")
-    effort = _effort(start, n_sweeps)
-
-    pieces = _pieces(offsets)
-    used = np.zeros(n_words, dtype=bool)
-    for first, last in pieces:
-        used[_ids(words[offsets[first] : offsets[last]], n_words, "word")] = True
-    prior_mass = np.empty((n_words, -(-n_topics // BLOCK)), dtype=np.float32)
-    word_topic = word_topic.view()
+    effort, stream = _effort(start, n_sweeps), int(seed) % 2**63
+    word_topic = np.ascontiguousarray(word_topic, dtype=np.float32).view()
     word_topic.flags.writeable = False  # One compiled version then serves loaded and fresh models alike.
-    shares_of_words = np.array_split(np.flatnonzero(used), min(n_threads, max(len(pieces), 1)))
-    thread_map(lambda some: _tabulate(some, word_topic, alpha, prior_mass), shares_of_words, n_threads)
+    n_topics = word_topic.shape[1]
+    alpha = np.array(np.broadcast_to(alpha, n_topics), dtype=np.float64)
+    prior_mass = _prior_mass(words[offsets[0] : offsets[-1]], word_topic, alpha, n_threads)
 
-    shares = np.zeros((len(lengths), n_topics))
-    stream = int(seed) % 2**63
-
-    def sample(piece: tuple[int, int]) -> None:
-        first, last = piece
-        span = slice(offsets[first], offsets[last])
-        keys = np.repeat(np.arange(last - first) << WORD_BITS, lengths[first:last])
+    def sample(bounds: np.ndarray, shares: np.ndarray) -> None:
+        span = slice(bounds[0], bounds[-1])
+        keys = np.repeat(np.arange(len(shares)) << WORD_BITS, np.diff(bounds))
         keys = (keys + words[span].astype(np.int64)) << TOPIC_BITS
         if start is not None:
             keys += _ids(start[span], n_topics, "topic").astype(np.int64)
         keys.sort()
         bags = ((keys >> TOPIC_BITS) % (1 << WORD_BITS)).astype(np.int32)
         topics = (keys % (1 << TOPIC_BITS) - (start is None)).astype(np.int32)
-        bounds = offsets[first : last + 1] - offsets[first]
-        _mean_counts(bags, topics, bounds, word_topic, alpha, prior_mass, effort, stream, shares[first:last])
-        shares[first:last] = posterior_mean(shares[first:last], alpha)
+        _mean_counts(bags, topics, bounds - bounds[0], word_topic, alpha, prior_mass, effort, stream, shares)
+        shares[:] = posterior_mean(shares, alpha)
 
-    thread_map(sample, pieces, n_threads)
-    return shares
+    def shares_of(run: np.ndarray) -> np.ndarray:
+        run, shares = np.asarray(run, dtype=np.int64), np.zeros((len(run) - 1, n_topics))
+        tasks = [(run[first : last + 1], shares[first:last]) for first, last in _pieces(run)]
+        thread_map(lambda task: sample(*task), tasks, n_threads)
+        return shares
+
+    return shares_of
 
 
-def infer_in_chunks(
-    words: np.ndarray, offsets: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, **options: Any
-) -> Iterator[tuple[slice, np.ndarray]]:
-    """Yield the rows of `infer_topics` for successive slices of the documents, in bounded memory."""
-    n_documents = len(offsets) - 1
-    step = min(CHUNK_DOCUMENTS, max(1, CHUNK_CELLS // word_topic.shape[1]))
-    for first in range(0, n_documents, step):
-        last = min(first + step, n_documents)
-        yield slice(first, last), infer_topics(words, offsets[first : last + 1], word_topic, alpha, **options)
+def _prior_mass(tokens: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, n_threads: int) -> np.ndarray:
+    """Tabulate only the words among `tokens`, so that one short document is not kept waiting for the rest."""
+    used = np.zeros(len(word_topic), dtype=bool)
+    for first in range(0, len(tokens), PIECE_TOKENS):
+        used[_ids(tokens[first : first + PIECE_TOKENS], len(used), "word")] = True
+    table = np.empty((len(used), -(-len(alpha) // BLOCK)), dtype=np.float32)
+    tasks = np.array_split(np.flatnonzero(used), n_threads if len(tokens) > PIECE_TOKENS else 1)
+    thread_map(lambda some: _tabulate(some, word_topic, alpha, table), tasks, n_threads)
+    return table
 
 
 def _effort(start: np.ndarray | None, n_sweeps: int | None) -> Effort:

@@ -4,8 +4,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from benchmarks.common import Options, timed
+from benchmarks.inference import seconds_beside
 from lda_conj import LDA, Corpus
 
 GENSIM_NAMES = {"npmi": "c_npmi", "cv": "c_v", "umass": "u_mass"}
@@ -16,9 +18,7 @@ def run(options: Options) -> pd.DataFrame:
     from gensim.models import CoherenceModel
 
     read = Corpus.read(options.corpus)
-    corpus = Corpus(
-        read.words, read.offsets, read.vocabulary
-    )  # Taken as ordered, since gensim slides its window anyway.
+    corpus = Corpus(*read.arrays)  # Taken as ordered, since gensim slides its window anyway.
     texts = [corpus.tokens(document) for document in range(len(corpus))]
     dictionary = Dictionary(texts)
     bags = [dictionary.doc2bow(text) for text in texts]
@@ -47,3 +47,7 @@ def run(options: Options) -> pd.DataFrame:
                     }
                 )
     return pd.DataFrame(rows)
+
+
+def plot(table: pd.DataFrame) -> Figure:
+    return seconds_beside(table, "gensim", ["measure", "topics", "threads"])

@@ -2,15 +2,19 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from benchmarks.common import Options, timed
+from benchmarks.inference import seconds_beside
 from lda_conj import LDA, Corpus
 from lda_conj.corpus.stop_lists import stop_list
 
@@ -34,8 +38,13 @@ print(model.num_words, model.ll_per_word)
 MIN_DF = 5
 
 
-def process(*arguments: object) -> str:
-    environment = os.environ | {"TOMOTOPY_ISA": "avx2"}  # Faster than its default where both exist.
+def process(folder: str, *arguments: object) -> str:
+    """Run Python with its modules' bytecode cached, as it is after an ordinary install.
+
+    The environment also carries the choice of tomotopy's fastest instructions, which `benchmarks.peers` made.
+    """
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment.setdefault("PYTHONPYCACHEPREFIX", str(Path(folder, "bytecode")))
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, env=environment, check=True, capture_output=True, encoding="utf-8").stdout
 
@@ -43,27 +52,38 @@ def process(*arguments: object) -> str:
 def run(options: Options) -> pd.DataFrame:
     if (texts := Corpus.read(options.corpus).texts) is None:
         raise SystemExit(f"{options.corpus} has no raw text; this suite needs some.")
-    rows = [{"job": "--help", "seconds": timed(partial(process, "-m", "lda_conj", "--help"), 5)[0]}]
-    sweeps = options.sweeps or 1000
+    rows, sweeps = [], options.sweeps or 1000
     with tempfile.TemporaryDirectory() as folder:
         raw, out = Path(folder, "texts.jsonl"), Path(folder, "results")
         raw.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts), encoding="utf-8")
-        fit = partial(process, "-m", "lda_conj", "fit", raw, "--min-df", MIN_DF, "--out", out, "--overwrite")
-        for topics in options.topics or [20]:
-            fit("--topics", topics, "--sweeps", 10)  # Compiled code is cached from here on.
-            for threads in options.threads or [2]:
-                ours = partial(fit, "--topics", topics, "--sweeps", sweeps, "--jobs", threads)
-                seconds, _ = timed(ours, options.repeats)
-                model = LDA.load(out / "model.lda")
-                settings = {"topics": topics, "threads": threads, "sweeps": sweeps}
-                given = json.dumps(settings | {"min_df": MIN_DF, "stop_words": stop_list("en")})
-                peer_seconds, printed = timed(partial(process, "-c", TOMOTOPY_JOB, raw, given), options.repeats)
-                peer_tokens, peer_log_likelihood = map(float, printed.split()[-2:])
-                rows.append(
-                    {"job": "fit", "seconds": seconds, "tomotopy_seconds": peer_seconds, "ratio": peer_seconds / seconds}
-                    | settings
-                    | {"tokens": model.corpus_.n_tokens, "tomotopy_tokens": peer_tokens}
-                    | {"ll_per_token": model.log_likelihood_ / model.corpus_.n_tokens}
-                    | {"tomotopy_ll_per_token": peer_log_likelihood}
-                )
+        ours, peer = partial(process, folder, "-m", "lda_conj"), partial(process, folder, "-c")
+        peer("import tomotopy")
+        for topics, threads in product(options.topics or [20], options.threads or [2]):
+            fit = ["fit", raw, "--min-df", MIN_DF, "--topics", topics, "--jobs", threads, "--out", out]
+            ours(*fit, "--sweeps", 30)  # Compiled code is cached from here on.
+            shutil.rmtree(out)
+            seconds, _ = timed(partial(ours, *fit, "--sweeps", sweeps, "--overwrite"), options.repeats)
+            model, settings = LDA.load(out / "model.lda"), {"topics": topics, "threads": threads, "sweeps": sweeps}
+            given = json.dumps(settings | {"min_df": MIN_DF, "stop_words": sorted(stop_list("en"))})
+            peer_seconds, printed = timed(partial(peer, TOMOTOPY_JOB, raw, given), options.repeats)
+            peer_tokens, peer_log_likelihood = map(float, printed.split()[-2:])
+            rows.append(
+                {"job": "fit", **settings, "lda_conj_seconds": seconds, "tomotopy_seconds": peer_seconds}
+                | {"ratio": peer_seconds / seconds, "tokens": model.corpus_.n_tokens, "tomotopy_tokens": peer_tokens}
+                | {"ll_per_token": model.log_likelihood_ / model.corpus_.n_tokens}
+                | {"tomotopy_ll_per_token": peer_log_likelihood}
+            )
+            for job, *arguments in [
+                ["--help"],
+                ["topics", out],
+                ["infer", out, raw, "--jobs", threads, "--out", out / "new.csv", "--overwrite"],
+                ["report", out, "--jobs", threads, "--out", out / "new.html", "--overwrite"],
+            ]:
+                seconds, _ = timed(partial(ours, job, *arguments), options.repeats)
+                rows.append({"job": job, **settings, "lda_conj_seconds": seconds})
+            shutil.rmtree(out)
     return pd.DataFrame(rows)
+
+
+def plot(table: pd.DataFrame) -> Figure:
+    return seconds_beside(table, "tomotopy", ["job", "topics", "threads"])

@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from benchmarks.common import Options, timed
 from benchmarks.peers import in_corpus_order, numbered_documents, tomotopy_model
 from benchmarks.perplexity import ALPHA, ETA, train_and_test
 from lda_conj import LDA, Corpus
 from lda_conj.analysis.heldout import mean_log_probability, split_documents
+from lda_conj.output.figures import paper_figure
 from lda_conj.sampling.inference import infer_topics
 
-TABLES = ("topic_table", "document_table", "top_documents", "prevalence", "diagnostics")
+TABLES = ("topic_table", "document_table", "top_documents", "prevalence", "diagnostics", "report")
 
 
 def run(options: Options) -> pd.DataFrame:
@@ -47,6 +49,24 @@ def run(options: Options) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def plot(table: pd.DataFrame) -> Figure:
+    return seconds_beside(table, "tomotopy", ["topics", "threads"])
+
+
+def seconds_beside(table: pd.DataFrame, peer: str, settings: list[str]) -> Figure:
+    """Draw our time and a peer's for each row."""
+    with paper_figure(6.5, 1 + 0.45 * len(table)) as figure:
+        axes, places = figure.subplots(), np.arange(len(table))
+        for shift, tool in ((-0.2, "lda_conj"), (0.2, peer)):
+            bars = axes.barh(places + shift, table[f"{tool}_seconds"], 0.4, label=tool)
+            axes.bar_label(bars, fmt="{:.3g}", padding=2)
+        axes.set_yticks(places, [", ".join(map(str, row)) for row in table[settings].to_numpy(object)])
+        axes.set(xlabel="Seconds", title=f"By {', '.join(settings)}")
+        axes.invert_yaxis()
+        axes.legend()
+    return figure
+
+
 def _tomotopy_shares(model: Any, documents: list[list[str]], threads: int, repeats: int) -> tuple[float, np.ndarray]:
     built = [model.make_doc(document) for document in documents]
     seconds, (shares, _) = timed(lambda: model.infer(built, workers=threads), repeats)
@@ -55,5 +75,6 @@ def _tomotopy_shares(model: Any, documents: list[list[str]], threads: int, repea
 
 def _table_seconds(corpus: Corpus, n_topics: int, threads: int, options: Options) -> dict[str, float]:
     """Time the tables in turn on a fresh model. The first table of documents also infers their shares."""
+    LDA(2, n_sweeps=1, progress=False).fit(corpus.subset(slice(100))).report()  # Loads the compiled code.
     model = LDA(n_topics, n_sweeps=options.sweeps or 100, n_jobs=threads, progress=False).fit(corpus)
     return {f"{table}_seconds": timed(getattr(model, table))[0] for table in TABLES}

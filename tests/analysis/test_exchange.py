@@ -92,3 +92,9 @@ def test_a_damaged_state_is_refused(tmp_path, content):
     (tmp_path / "state.gz").write_bytes(content)
     with pytest.raises(ValueError, match="not a whole MALLET state"):
         LDA.from_mallet(tmp_path / "state.gz")
+
+
+def test_a_state_may_have_any_name_and_spaces_in_its_sources(tmp_path):
+    lines = HEADER + "0 My Texts/a 1.txt 0 0 sea 1\n1 b.txt 0 1 soil 0\n"
+    (tmp_path / "state.txt").write_bytes(gzip.compress(lines.encode()))
+    assert LDA.from_mallet(tmp_path / "state.txt").topic_word_counts_.tolist() == [[0, 1], [1, 0]]

@@ -6,14 +6,13 @@ import json
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from lda_conj import LDA, Corpus, __version__
-from lda_conj.cli import fitting, using
+from lda_conj.cli import fitting, inspecting, using
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +37,7 @@ def test_version(cli):
     [
         (fitting.fit, LDA, {"topics": "n_topics", "sweeps": "n_sweeps", "seed": "random_state"}),
         (fitting.Run, LDA, {"jobs": "n_jobs"}),
-        (using.topics, LDA.topic_table, {"words": "n_words"}),
+        (inspecting.topics, LDA.topic_table, {"words": "n_words"}),
         (using.report, LDA.report, {"examples": "n_examples"}),
     ],
 )
@@ -95,14 +94,17 @@ def test_report_finds_the_corpus_beside_the_model(cli, results, tmp_path):
         return (tmp_path / "r.html").read_text(encoding="utf-8")
 
     alone = shutil.copy(results / "model.lda", tmp_path)
-    assert page(results) == page(alone, "--corpus", results / "corpus.ldc") == (results / "report.html").read_text("utf-8")
-    assert '"The ' in page(results) and '"The "' not in page(alone)
+    assert (
+        page(results) == page(alone, "--corpus", results / "corpus.ldc") == (results / "report.html").read_text("utf-8")
+    )
+    assert '"The "' in page(results) and '"The "' not in page(alone)
     assert "change: " in page(results, "--by", "change") and "change: " not in page(results, "--private")
 
 
 def test_export_gives_a_state_that_imports(cli, results, model, tmp_path):
     cli("export", results, "--format", "mallet", "--out", tmp_path)
-    assert (LDA.from_mallet(tmp_path / "state.gz").assignments_ == model.assignments_).all()
+    cli("import-mallet", tmp_path / "state.gz", "--out", tmp_path / "back.lda")
+    assert (LDA.load(tmp_path / "back.lda").assignments_ == model.assignments_).all()
     assert "--overwrite" in cli("export", results, "--out", tmp_path, status=1).stderr
 
 
@@ -128,9 +130,35 @@ def test_a_corpus_prepared_in_the_folder_is_kept(cli, survey, tmp_path):
     assert len(pd.read_csv(tmp_path / "documents.csv")) == 90
 
 
-def test_the_schedulers_client_reaches_fit(cli, survey, tmp_path, monkeypatch):
-    seen, fit = [], LDA.fit
-    monkeypatch.setattr("lda_conj.sampling.cluster.connect", contextmanager(lambda address: (yield f"to {address}")))
-    monkeypatch.setattr(LDA, "fit", lambda self, corpus, client: (seen.append(client), fit(self, corpus)))
-    cli("fit", survey, "--sweeps", 10, "--scheduler", "there", "--out", tmp_path)
-    assert seen == ["to there"]
+def test_the_other_tables_are_the_librarys(cli, results, survey, model):
+    def printed(command, *arguments):
+        return json.loads(cli(command, results, *arguments, "--format", "json").stdout)
+
+    assert printed("documents", "--topic", 1, "--top", 2) == model.top_documents(1, 2).to_dict("records")
+    assert printed("prevalence", "--by", "change") == model.prevalence("change").to_dict("records")
+    expected = model.diagnostics(3).assign(cv=model.coherence("cv", n_words=3))
+    assert printed("diagnostics", "--coherence", "cv", "--words", 3) == expected.to_dict("records")
+    assert float(cli("perplexity", results, survey).stdout) == round(model.perplexity(model.corpus_), 2)
+    assert model.top_documents(2).text[0] in cli("documents", results, "--topic", 2).stdout
+
+
+def test_names_stay_in_a_model_that_still_resumes(cli, results, tmp_path):
+    folder = shutil.copytree(results, tmp_path / "results")
+    cli("name", folder, "0=a=b", "2=health care")
+    cli("name", folder, "health care=보건")
+    cli("resume", folder, "--sweeps", 10, "--overwrite")
+    assert LDA.load(folder / "model.lda").topic_names_ == ["a=b", "", "보건"]
+    assert "보건" in cli("documents", folder, "--topic", "보건").stdout
+
+
+def test_a_fit_and_its_resumption_on_a_cluster_equal_local_ones(cli, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
+        where = ["--scheduler", cluster.scheduler_address]
+        cli("fit", "demo:bars", "-k", 3, "--sweeps", 4, "--parts", 2, *where, "--out", tmp_path)
+        n_tasks = cluster.scheduler.n_tasks
+        cli("resume", tmp_path, "--sweeps", 2, *where, "--overwrite")
+        assert cluster.scheduler.n_tasks > n_tasks > 0
+    expected = LDA(3, n_sweeps=4, n_parts=2).fit(Corpus.read("demo:bars")).resume(2)
+    assert (LDA.load(tmp_path / "model.lda").assignments_ == expected.assignments_).all()

@@ -1,7 +1,10 @@
 """Mistakes get one sentence, and no mistake or interruption loses work."""
 
+import os
+import shlex
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -20,11 +23,13 @@ def contents(folder):
     [
         ("fit missing.csv --out o", "missing.csv"),
         ("fit SURVEY --text-column body --out o", "answer"),
-        ("fit SURVEY --topics 0 --out o", "at least 1"),
+        ("fit SURVEY --topics 0 --out o", "--topics must"),
         ("fit SURVEY --alpha much --out o", "--alpha takes"),
         ("fit SURVEY --seed-words health --out o", "health=doctor"),
         ("fit SURVEY --encoding nonesuch --out o", "cp949"),
         ("topics missing.lda", "lda-conj fit"),
+        ("name RESULTS health", "3=health"),
+        ("import-mallet missing.gz --out o", "Cannot use missing.gz"),
         ("topics SURVEY", "model"),
         ("infer RESULTS SURVEY --out o.doc", ".csv"),
         ("report RESULTS --by party --out o.html", "'change'"),
@@ -40,6 +45,39 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(cli, survey, results, tmp_pa
 
 def test_an_unwritable_place_fails_before_the_corpus_is_read(cli, survey):
     assert "Cannot write" in cli("fit", "missing.csv", "--out", survey / "results", status=1).stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_a_pipe_is_not_replaced_by_a_file(cli, results, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    cli("report", results, "--out", tmp_path / "pipe", "--overwrite", status=1)
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_scheduler_that_does_not_answer_fails_before_the_corpus_is_read(cli, tmp_path, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("lda_conj.support.dask.CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert address in cli("fit", "missing.csv", "--scheduler", address, "--out", tmp_path, status=1).stderr
+
+
+def test_ctrl_c_while_the_model_is_saved_does_not_lose_it(cli, survey, tmp_path, monkeypatch):
+    save = LDA.save
+    monkeypatch.setattr(LDA, "save", lambda *given: (signal.raise_signal(signal.SIGINT), save(*given)))
+    cli("fit", survey, "--sweeps", 10, "--out", tmp_path)
+    assert LDA.load(tmp_path / "model.lda").n_sweeps_ == 10
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_the_advice_after_ctrl_c_works_and_keeps_the_report_private(cli, survey, tmp_path, monkeypatch):
+    folder = tmp_path / "my results"
+    with monkeypatch.context() as patched:
+        patched.setattr(LDA, "report", lambda *_, **__: signal.raise_signal(signal.SIGINT))
+        notes = cli("fit", survey, "--sweeps", 10, "--private", "--out", folder, status=130).stderr
+    cli(*shlex.split(notes.partition("lda-conj ")[2].splitlines()[0]))
+    assert '"pieces":' not in (folder / "report.html").read_text("utf-8")
 
 
 def test_results_are_replaced_only_when_asked_and_only_by_a_model(cli, survey, results, tmp_path):
@@ -78,7 +116,9 @@ def unbroken(survey):
 @pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_a_stopped_fit_resumes_to_the_unbroken_result(cli, survey, unbroken, tmp_path, stop, status):
     arguments = ["fit", survey, "-k", "3", "--sweeps", "3000", "-j", "1", "--checkpoint-every", "0.01"]
-    with subprocess.Popen([sys.executable, "-m", "lda_conj", *arguments, "-o", tmp_path], stderr=subprocess.PIPE) as fit:
+    with subprocess.Popen(
+        [sys.executable, "-m", "lda_conj", *arguments, "-o", tmp_path], stderr=subprocess.PIPE
+    ) as fit:
         while not (tmp_path / "model.lda").exists() and fit.poll() is None:
             time.sleep(0.002)
         fit.send_signal(getattr(signal, stop))

@@ -17,7 +17,10 @@ def themed():
     rng = np.random.default_rng(0)
     texts = []
     for d in range(120):
-        words = [*rng.choice(THEMES[d % 3], 12, p=np.arange(6, 0, -1) / 21), *rng.choice(THEMES[(d + 1) % 3], 1 + d % 4)]
+        words = [
+            *rng.choice(THEMES[d % 3], 12, p=np.arange(6, 0, -1) / 21),
+            *rng.choice(THEMES[(d + 1) % 3], 1 + d % 4),
+        ]
         texts.append(f"Quoted{d} : the {' and the '.join(rng.permutation(words)).upper()} .")
     texts[7] = ""
     metadata = pd.DataFrame(
@@ -38,7 +41,14 @@ def themed():
 @pytest.fixture(scope="session")
 def marked_up():
     """A model whose every word, name, id and group is markup for some reader."""
-    words = ["</script><script>alert(1)</script>", "<img/src=x/onerror=alert(1)>", "<!--<script>", "{{7*7}}", "$a^$", "&lt;"]
+    words = [
+        "</script><script>alert(1)</script>",
+        "<img/src=x/onerror=alert(1)>",
+        "<!--<script>",
+        "{{7*7}}",
+        "$a^$",
+        "&lt;",
+    ]
     texts = [" ".join(words[d % 3 :][:4]) for d in range(30)]
     metadata = pd.DataFrame({"<i>$_$</i>": [words[d % 2 * 4] for d in range(30)]})
     options = {"tokenizer": str.split, "stop_words": None, "min_df": 1, "max_df": 1.0}

@@ -1,5 +1,6 @@
 """What the report's file holds, and what it does not."""
 
+import copy
 import json
 import re
 
@@ -110,3 +111,21 @@ def test_columns_are_grouped_by_their_kind():
     assert found["tags"].codes[:3].tolist() == [0, -1, 1]
     (deciles,) = groupings(metadata, np.ones(720, bool), ["height"])
     assert np.abs(np.bincount(deciles.codes) - 72).max() <= 1
+
+
+def test_a_streamed_report_and_table_equal_whole_ones_and_keep_no_shares(themed, monkeypatch):
+    streamed, whole, table = copy.deepcopy(themed), themed.report().html, themed.document_table()
+    monkeypatch.setattr("lda_conj.sampling.inference.CHUNK_CELLS", 100)
+    monkeypatch.setattr("lda_conj.model.frames.PIECE_BYTES", 2000)
+    assert streamed.report().html == whole
+    pieces = list(streamed.iter_document_table())
+    assert all(sum(len(text.encode()) for text in piece["text"]) <= 2000 for piece in pieces)
+    pd.testing.assert_frame_equal(pd.concat(pieces), table)
+    assert not {"doc_topic_", "doc_topic_counts_", "assignments_"} & set(vars(streamed))
+
+
+def test_a_topic_that_starts_late_in_a_document_is_quoted_there():
+    corpus = Corpus.from_tokens([["filler"] * 500 + ["gold"] * 50])
+    model = LDA.from_assignments(corpus, np.repeat([0, 1], [500, 50]), np.ones(2), 0.01)
+    (example,) = embedded(model.report())["topics"][1]["examples"]
+    assert example["pieces"].count(["gold", 1]) == 50

@@ -32,7 +32,9 @@ def page(browser):
 
 @pytest.fixture
 def open_report(page, tmp_path):
-    return lambda model, anchor="", **options: page.goto(model.report(tmp_path / "r.html", **options).path.as_uri() + anchor)
+    return lambda model, anchor="", **options: page.goto(
+        model.report(tmp_path / "r.html", **options).path.as_uri() + anchor
+    )
 
 
 def texts(page, selector):

@@ -119,3 +119,10 @@ def test_unknown_formats_are_refused(tmp_path):
         format_table(pd.DataFrame(), "word")
     with pytest.raises(ValueError, match=r"\.csv"):
         write_table(pd.DataFrame(), tmp_path / "t.doc")
+
+
+def test_json_in_pieces_is_one_list(tmp_path):
+    table = pd.DataFrame({"word": ["a", None, "정부"], "share": [0.1, 0.2, float("nan")], 7: [1, 2, 3]})
+    write_table([table[:2], table[:0], table[2:]], tmp_path / "t.json")
+    expected = [["a", 0.1, 1], [None, 0.2, 2], ["정부", None, 3]]
+    assert [list(row.values()) for row in json.loads((tmp_path / "t.json").read_bytes())] == expected

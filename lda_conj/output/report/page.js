@@ -82,7 +82,7 @@ function drawMap() {
   const links = chosen.neighbours.map((k) =>
     svg("line", { x1: side * x1, y1: side * y1, x2: side * topics[k].circle[0], y2: side * topics[k].circle[1] }));
   const captions = topics.length > 30 ? [] : topics.map(({ circle: [x, y, radius] }, k) =>
-    svg("text", { class: "caption", x: side * x, y: side * (y + radius) + 8 }, shorten(title(k, 1), 14)));
+    svg("text", { class: "caption", x: side * x, y: side * (y + radius) + 8 }, shorten(topics[k].name || topics[k].caption, 14)));
   $("map").replaceChildren(svg("svg", { viewBox: `0 0 ${side} ${side}` }, links, bubbles, captions));
   $("neighbours").replaceChildren(html("span", { class: "quiet" }, links.length ? "Most alike" : ""),
     ...chosen.neighbours.map((k) => topicChip(k, named(k))));
@@ -98,10 +98,11 @@ function drawPrevalence() {
   const share = grouping.share[k], low = grouping.low[k], high = grouping.high[k];
   const describe = (i) => describeGroup(grouping, k, i), width = $("prevalence").clientWidth;
   if (positions) {
-    const every = Math.ceil((levels.length * (40 + 8 * largest(levels.map((level) => level.length)))) / width);
-    const xTicks = every > 1 && levels.every((level, i) => +level === positions[i])
-      ? ticks(positions[0], positions.at(-1), width / 120).map((at) => [at, +at.toPrecision(10)])
-      : levels.map((level, i) => [positions[i], level]).filter((_, i) => i % every === 0);
+    const room = ((positions.at(-1) - positions[0]) * (40 + 8 * largest(levels.map(({ length }) => length)))) / width;
+    let xTicks = [];
+    positions.forEach((at, i) => { if (!i || at - xTicks.at(-1)[0] >= room) xTicks.push([at, levels[i]]); });
+    if (xTicks.length < levels.length && levels.every((level, i) => +level === positions[i]))
+      xTicks = ticks(positions[0], positions.at(-1), Math.max(3, width / 120)).map((at) => [at, +at.toPrecision(10)]);
     $("prevalence").replaceChildren(
       lineChart({ width, xs: positions, ys: share, low, high, xTicks, format: roundPercent, describe }));
   } else {
