@@ -17,7 +17,7 @@ def numbers(name: str, values: Values) -> Values:
     if np.ma.is_masked(values):
         raise ValueError(f"{name} holds masked values; drop them first.")
     try:
-        floats = np.asarray(values, np.float64)
+        floats = np.asarray(values.toarray() if hasattr(values, "toarray") else values, np.float64)
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be a number, or a list or array of numbers with rows of one length.") from None
     require(~np.isnan(floats), f"{name} holds NaN; drop or fill the missing values first.")

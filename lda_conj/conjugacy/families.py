@@ -90,7 +90,7 @@ class Binomial(ExponentialFamily):
         return x
 
     def log_base(self, x: Values) -> Values:
-        return -np.log1p(self.trials) - special.betaln(x + 1, self.trials - x + 1)
+        return -np.log1p(self.trials) - special.betaln(np.add(x, 1), np.subtract(self.trials, x) + 1)
 
     def statistic(self, x: Values) -> Values:
         return x
@@ -105,7 +105,7 @@ class Binomial(ExponentialFamily):
         return special.expit(eta)
 
     def fisher_information(self, theta: Values) -> Values:
-        return self.trials / (theta * (1 - theta))
+        return self.trials / (theta * np.subtract(1, theta))
 
 
 Bernoulli = Binomial
@@ -119,7 +119,7 @@ class Poisson(ExponentialFamily):
         return checks.counts("counts", x)
 
     def log_base(self, x: Values) -> Values:
-        return -special.gammaln(x + 1)
+        return -special.gammaln(np.add(x, 1))
 
     def statistic(self, x: Values) -> Values:
         return x
@@ -134,7 +134,7 @@ class Poisson(ExponentialFamily):
         return np.exp(eta)
 
     def fisher_information(self, theta: Values) -> Values:
-        return 1 / theta
+        return np.divide(1, theta)
 
 
 @dataclass(frozen=True)
@@ -154,16 +154,16 @@ class Gamma(ExponentialFamily):
         return x
 
     def log_partition(self, eta: Values) -> Values:
-        return -self.shape * np.log(-eta)
+        return -self.shape * np.log(np.negative(eta))
 
     def to_natural(self, theta: Values) -> Values:
-        return -theta
+        return np.negative(theta)
 
     def to_usual(self, eta: Values) -> Values:
-        return -eta
+        return np.negative(eta)
 
     def fisher_information(self, theta: Values) -> Values:
-        return self.shape / theta**2
+        return self.shape / np.square(theta)
 
 
 Exponential = Gamma
@@ -182,13 +182,13 @@ class NormalKnownVariance(ExponentialFamily):
         return x
 
     def log_partition(self, eta: Values) -> Values:
-        return (eta * self.noise_sd) ** 2 / 2
+        return np.multiply(eta, self.noise_sd) ** 2 / 2
 
     def to_natural(self, theta: Values) -> Values:
-        return theta / self.noise_sd**2
+        return np.divide(theta, self.noise_sd**2)
 
     def to_usual(self, eta: Values) -> Values:
-        return eta * self.noise_sd**2
+        return np.multiply(eta, self.noise_sd**2)
 
     def fisher_information(self, theta: Values) -> Values:
         return np.ones_like(theta) / self.noise_sd**2
@@ -205,19 +205,19 @@ class NormalKnownMean(ExponentialFamily):
         return log_normal(np.zeros_like(x), 1)
 
     def statistic(self, x: Values) -> Values:
-        return (x - self.loc) ** 2
+        return np.subtract(x, self.loc) ** 2
 
     def log_partition(self, eta: Values) -> Values:
-        return -np.log(-2 * eta) / 2
+        return -np.log(np.multiply(-2, eta)) / 2
 
     def to_natural(self, theta: Values) -> Values:
-        return -0.5 / theta
+        return np.divide(-0.5, theta)
 
     def to_usual(self, eta: Values) -> Values:
-        return -0.5 / eta
+        return np.divide(-0.5, eta)
 
     def fisher_information(self, theta: Values) -> Values:
-        return 0.5 / theta**2
+        return 0.5 / np.square(theta)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,11 @@ class Spike(Prior):
     like: Prior
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "at", np.array(self._pair._parameter("at", self.at))[()])
+        if not isinstance(self.like, Prior):
+            raise TypeError("A spike takes its likelihood from a prior, such as BetaBinomial(2, 5).")
+        at = np.array(self._pair._parameter("at", self.at))
+        at.flags.writeable = False
+        object.__setattr__(self, "at", at[()])
 
     def __format__(self, spec: str) -> str:
         return f"Spike(at={show(self.at, spec)})"

@@ -79,14 +79,33 @@ class NaturalPrior(Pair):
     @cached_property
     def _table(self) -> tuple[Values, Values, float]:
         """Values of the usual parameter in rising order, their probabilities, and the log normalising constant."""
-        single = not self.family.is_vector and not self._array_shape
-        checks.require(single, "Quadrature takes one prior on one parameter; use a named pair for more.")
-        eta, masses, log_integral = tabulate(
-            lambda eta: self.family.exponent(eta, self.nu, self.kappa), *self.family.natural_bounds
-        )
+        eta, masses, log_integral = self._tabulate(0)
         theta = self.family.to_usual(eta)
         order = np.argsort(theta)
         return theta[order], masses[order], log_integral
+
+    def _tabulate(self, power: int) -> tuple[Values, Values, float]:
+        """Cover the density of eta, times a factor that grows like theta to this power."""
+        single = not self.family.is_vector and not self._array_shape
+        checks.require(single, "Quadrature takes one prior on one parameter; use a named pair for more.")
+
+        def log_density(eta: Values) -> Values:
+            growth = power * np.log(np.hypot(1, self.family.to_usual(eta))) if power else 0
+            return self.family.exponent(eta, self.nu, self.kappa) + growth
+
+        eta, masses, log_integral = tabulate(log_density, *self.family.natural_bounds)
+        precise = abs(masses @ eta * self.nu) < 1e12
+        checks.require(precise, "eta x nu is too large for quadrature; centre the data, or use a named pair.")
+        return eta, masses, log_integral
+
+    def _moment(self, power: int, about: float = 0.0) -> float:
+        """A moment has a table of its own, since it depends on more of the tail than the density does."""
+        self._require_proper()
+        eta, masses, log_integral = self._tabulate(power)
+        if not np.isfinite(log_integral + about):
+            return np.inf
+        theta = self.family.to_usual(eta)
+        return np.average((theta - about) ** power, weights=masses / np.hypot(1, theta) ** power)
 
     @property
     def is_proper(self) -> bool:
@@ -102,12 +121,10 @@ class NaturalPrior(Pair):
         return scipy.stats.rv_histogram((np.diff(np.append(0, masses.cumsum())[cells]), edges), density=False)
 
     def mean(self) -> Values:
-        self._require_proper()
-        theta, masses, _ = self._table
-        return masses @ theta
+        return self._moment(1)
 
     def var(self) -> Values:
-        return self._table[1] @ (self._table[0] - self.mean()) ** 2
+        return self._moment(2, self.mean())
 
     def _log_density(self, theta: Values) -> Values:
         eta = self.family.to_natural(theta)

@@ -151,6 +151,9 @@ class NormalVariance(Pair):
         family = families.NormalKnownMean(self.loc[..., None])
         return Data(family.statistic(checks.finite("data", np.atleast_1d(data))), 1, True)
 
+    def _parameter(self, name: str, theta: Values) -> Values:
+        return checks.positive(name, theta)
+
     def _log_sampling(self, theta: Values, data: Data) -> Values:
         return data.kappa * log_normal(0, theta) - data.nu / (2 * theta)
 

@@ -72,8 +72,9 @@ def shortest_interval(level: float, law: Any, *parameters: Values) -> tuple[Valu
         low, high = (law.logpdf(end, *parameters) for end in ends(logit, *parameters))
         return np.clip(low, -1e3, 1e3) - np.clip(high, -1e3, 1e3)
 
-    root = find_root(tilt, (-30.0, 30.0), args=parameters, tolerances={"xatol": 1e-9}).x
-    low, high = ends(stacked([np.nan_to_num(root), -np.inf, np.inf]), *parameters)
+    with np.errstate(all="ignore"):  # Far out, an end may round to a bound.
+        root = find_root(tilt, (-30.0, 30.0), args=parameters, tolerances={"xatol": 1e-9}).x
+        low, high = ends(stacked([np.nan_to_num(root), -np.inf, np.inf]), *parameters)
     best = np.argmin(high - low, axis=0, keepdims=True)
     return np.take_along_axis(low, best, 0)[0], np.take_along_axis(high, best, 0)[0]
 
@@ -95,7 +96,8 @@ def invert(cdf: Function, q: Values, low: Values, high: Values) -> Values:
     cuts = leading(np.arange(1, sections, dtype=np.uint64), np.ndim(above))
     while np.any(above - below > one):
         trial = np.minimum(below + cuts * np.maximum((above - below) // np.uint64(sections), one), above)
-        above = np.where(cdf(floats(trial)) >= q, trial, above).min(axis=0)
+        with np.errstate(over="ignore"):  # Trials may be the largest floats.
+            above = np.where(cdf(floats(trial)) >= q, trial, above).min(axis=0)
         below = np.where(trial < above, trial, below).max(axis=0)
     return floats(above) + 0.0
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,15 +30,17 @@ def plot_update(prior: Prior, data: Values = None, *, path: "PathLike | None" = 
     curves.append(("posterior", posterior, AFTER))
     pair, sample = prior._pair, prior._data(data, summary).pooled()
     checks.require(sample.kappa > 0, "There are no data, so there is no likelihood to draw.")
-    log_likelihood = partial(pair._log_likelihood, data=sample)
+
+    def log_likelihood(theta: Values) -> Values:
+        with np.errstate(all="ignore"):  # A user's family does not say where its usual parameter ends.
+            return np.nan_to_num(pair._log_likelihood(theta, sample), nan=-np.inf)
+
     theta = _grid([belief for _, belief, _ in curves], log_likelihood, pair._bounds)
     logs = log_likelihood(theta)
     densities = [belief.pdf(theta) for _, belief, _ in curves]
     # A density may be infinite at a bound, so the height comes from the rest of the picture.
-    inner = (theta > theta[0] + np.ptp(theta) / 500) & (theta < theta[-1] - np.ptp(theta) / 500)
-    peaks = [
-        max(y[inner].max(), belief.pdf(belief.median())) for y, (_, belief, _) in zip(densities, curves, strict=True)
-    ]
+    inner = (theta > theta[0] + np.ptp(theta) / 50) & (theta < theta[-1] - np.ptp(theta) / 50)
+    peaks = [y[inner].max() if y.argmax() in (0, len(y) - 1) else y.max() for y in densities]
     likelihood = np.exp(logs - logs.max())
     likelihood *= min(1 / np.trapezoid(likelihood, theta), 2 * max(peaks) or 1)
     with _figure(6, 3.4, path) as figure:
@@ -102,7 +103,9 @@ def plot_predictive_check(
     draws = prior.predictive(**design).rvs(int(n_draws), random_state)
     checks.require(draws.ndim == 1, "The check draws one number per data set; for a Dirichlet, use its marginal().")
     observed = checks.finite("observed", [] if observed is None else observed).ravel()
-    first, low, high, last = np.quantile(draws, [0.005, 0.025, 0.975, 0.995], method="nearest")
+    first, low, high, last = np.quantile(draws, [0.001, 0.025, 0.975, 0.999], method="nearest")
+    room = (high - low) or 10  # Heavy tails are cut short.
+    first, last = max(first, low - room), min(last, high + room)
     if draws.dtype.kind == "i":  # Each bar holds the same number of whole values.
         step = (last - first) // 60 + 1
         edges = np.arange(first, last + step + 1, step) - 0.5
@@ -143,9 +146,9 @@ def plot_simplex(
             axes = figure.add_subplot(n_rows, n_columns, index, aspect=1, xlim=(-0.1, 1.1), ylim=(-0.1, 1))
             axes.fill(*corners.T, fill=False, edgecolor="0.6", linewidth=0.8)
             points = DirichletMultinomial(alpha * np.ones(3)).rvs(n_draws, rng) @ corners
-            axes.scatter(*points.T, s=6, alpha=0.35, linewidths=0, zorder=2)
-            for category, place in enumerate(1.13 * corners - 0.13 * corners.mean(axis=0)):
-                axes.text(*place, str(category), ha="center", va="center")
+            axes.scatter(points[:, 0], points[:, 1], s=6, color=BEFORE, alpha=0.35, linewidths=0, zorder=2)
+            for category, (x, y) in enumerate(1.13 * corners - 0.13 * corners.mean(axis=0)):
+                axes.text(x, y, str(category), ha="center", va="center")
             axes.set_title("alpha = " + ", ".join(f"{value:g}" for value in alpha.ravel()), loc="center")
             axes.set_axis_off()
     return figure
@@ -166,19 +169,26 @@ def _require_single(prior: Prior) -> None:
 
 def _grid(beliefs: Sequence[Prior], log_likelihood: Function, bounds: tuple[float, float]) -> Values:
     """Return points that cover the beliefs and the likelihood, and are dense wherever a component is narrow."""
-    levels = [0.001, 0.25, 0.5, 0.75, 0.999]
-    quantiles = [belief.ppf(levels) for belief in beliefs]
-    points, masses, _ = tabulate(log_likelihood, *bounds)
-    quantiles += [np.interp(levels, masses.cumsum(), points)] if len(points) else []
-    first, lower, median, upper, last = np.transpose(quantiles)
-    # A heavy tail is cut short, and a prior far wider than the rest is shown only near them.
-    lows, highs = np.maximum(first, median - 4 * (upper - lower)), np.minimum(last, median + 4 * (upper - lower))
-    low, high = lows[len(beliefs) - 1 :].min(), highs[len(beliefs) - 1 :].max()
-    room = 10 * (high - low) or 1.0
-    low, high = max(lows.min(), low - room), min(highs.max(), high + room)
+    low, high = _extent(beliefs[-1])
+    points = tabulate(log_likelihood, *bounds)[0][::10]
+    if len(points):
+        logs = log_likelihood(points)
+        points = points[logs > logs.max() - 3.5]
+        low, high = min(low, points[0]), max(high, points[-1])
+    # A prior far wider than the rest is shown only near them.
+    (first, last), width = _extent(beliefs[0]), high - low
+    room = np.inf if last - first < 15 * width else width
+    low, high = min(low, max(first, low - room)), max(high, min(last, high + room))
     margin = (high - low) / 20 or 0.5
     low, high = max(low - margin, bounds[0]), min(high + margin, bounds[1])
     parts = [part.ppf(np.linspace(1e-4, 1 - 1e-4, 101)) for belief in beliefs for part, _ in pieces(belief)]
-    theta = np.unique(np.concatenate([np.linspace(low, high, 1001), points[::100], *parts]))
-    with np.errstate(all="ignore"):
-        return theta[(low < theta) & (theta < high) & ~np.isnan(log_likelihood(theta))]
+    theta = np.unique(np.concatenate([np.linspace(low, high, 1001), points, *parts]))
+    return theta[(low < theta) & (theta < high)]
+
+
+def _extent(belief: Prior) -> tuple[float, float]:
+    """Return the range of a belief's weightier components, with heavy tails cut short."""
+    least = min(np.log(0.05), max(log_weight for _, log_weight in pieces(belief)))
+    quantiles = [part.ppf([0.001, 0.25, 0.75, 0.999]) for part, log_weight in pieces(belief) if log_weight >= least]
+    first, lower, upper, last = np.transpose(quantiles)
+    return np.maximum(first, lower - 3 * (upper - lower)).min(), np.minimum(last, upper + 3 * (upper - lower)).max()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from lda_conj.conjugacy.checks import Values
 from lda_conj.conjugacy.comparison import prob_greater
@@ -12,6 +12,7 @@ from lda_conj.conjugacy.distribution import Distribution, Shape
 from lda_conj.conjugacy.numerics import invert
 from lda_conj.conjugacy.prior import Prior
 from lda_conj.conjugacy.proportions import BetaBinomial
+from lda_conj.conjugacy.rates import GammaPoisson
 
 MOST_TERMS = 10_000
 
@@ -40,6 +41,37 @@ class _BetaBinomial(type(stats.betabinom)):  # type: ignore[misc]
 
 
 beta_binomial = _BetaBinomial(name="betabinom")
+
+
+class _NegativeBinomial(stats.rv_discrete):
+    """The negative binomial in terms of (1 - p) / p, which keeps its digits when p is near 1."""
+
+    def _logpmf(self, k: Values, shape: Values, odds: Values) -> Values:
+        return GammaPoisson(shape, 1).log_evidence(total=k, exposure=odds)
+
+    def _pmf(self, k: Values, shape: Values, odds: Values) -> Values:
+        return np.exp(self._logpmf(k, shape, odds))
+
+    def _cdf(self, k: Values, shape: Values, odds: Values) -> Values:
+        return special.betaincc(np.floor(k) + 1, shape, odds / (1 + odds))
+
+    def _sf(self, k: Values, shape: Values, odds: Values) -> Values:
+        return special.betainc(np.floor(k) + 1, shape, odds / (1 + odds))
+
+    def _ppf(self, q: Values, shape: Values, odds: Values) -> Values:
+        return invert(lambda k: self.cdf(k, shape, odds), q, np.zeros_like(q), (1 + shape * odds) / (1 - q))
+
+    def _stats(self, shape: Values, odds: Values) -> tuple[Values, ...]:
+        return shape * odds, shape * odds * (1 + odds), None, None
+
+    def _rvs(self, shape: Values, odds: Values, size: Any = None, random_state: Any = None) -> Values:
+        return random_state.poisson(random_state.gamma(shape, odds, size), size)
+
+
+def negative_binomial(shape: Values, odds: Values) -> Any:
+    if np.any(odds < 1e-6):
+        return _NegativeBinomial(name="nbinom")(shape, odds)
+    return stats.nbinom(shape, 1 / (1 + odds))
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,6 +108,8 @@ class Prior(Distribution):
         return self._ess(method)
 
     def _data(self, data: Values, summary: dict[str, Values]) -> Data:
+        if hasattr(data, "columns"):  # Its observations would be rows, and ours lie along the last axis.
+            raise TypeError("Give one column of the data frame or, for a posterior per column, frame.to_numpy().T.")
         known = _keywords(type(self._pair))
         for name in summary:
             if name not in known:
@@ -275,6 +277,9 @@ class Pair(Prior):
     def logpdf(self, x: Values) -> Values:
         self._require_proper()
         x, (low, high) = checks.numbers("x", x), self._bounds
+        if self._value_ndim:
+            length = self._centre().shape[-1]
+            checks.require(x.shape[-1:] == (length,), f"x must hold {length} coordinates along its last axis.")
         with np.errstate(all="ignore"):
             logs = self._log_density(x)
         outside = (x < low) | (x > high)

@@ -171,7 +171,9 @@ class DirichletMultinomial(Pair):
 
     def marginal(self, category: Any = slice(None)) -> BetaBinomial:
         """Return the Beta prior of one category against all the others, or by default of each."""
-        rest = self.alpha.sum(axis=-1, keepdims=True) - self.alpha
+        rest = np.zeros_like(self.alpha)  # Summed from both sides: the total less a huge value would lose digits.
+        rest[..., 1:] += self.alpha[..., :-1].cumsum(axis=-1)
+        rest[..., :-1] += self.alpha[..., :0:-1].cumsum(axis=-1)[..., ::-1]
         return BetaBinomial(self.alpha[..., category], rest[..., category])
 
     def predictive(self, trials: Values = 1) -> Any:
@@ -271,7 +273,7 @@ class DirichletMultinomial(Pair):
 
 def lidstone(counts: Values, alpha: Values) -> Values:
     """Turn each row of counts into probabilities after adding `alpha`: the Dirichlet's posterior mean."""
-    counts = checks.non_negative("counts", counts.toarray() if hasattr(counts, "toarray") else counts)
+    counts = checks.non_negative("counts", counts)
     return tables.posterior_mean(np.atleast_1d(counts), checks.positive("alpha", alpha))
 
 

@@ -52,7 +52,8 @@ class GammaPrior(Pair):
         return self._with(mean**2 / variance, mean / variance)
 
     def _vague(self, prior: Prior) -> Self:
-        shape = np.minimum(1, prior.mean() ** 2 / prior.var() / 2)  # Wider than even a wide prior.
+        own = prior.mean() ** 2 / prior.var()
+        shape = np.where(own > 1 + 1e-9, 1, own / 2)  # Wider than even a wide prior.
         return self._with(shape, shape / prior.mean())
 
     def _score(self, theta: Values) -> Values:
@@ -73,8 +74,10 @@ class GammaPoisson(GammaPrior):
 
     def predictive(self, exposure: Values = 1.0) -> Any:
         """Return the negative binomial distribution of the count over `exposure`."""
+        from lda_conj.conjugacy.predictives import negative_binomial
+
         self._require_proper()
-        return scipy.stats.nbinom(self.shape, self.rate / (self.rate + checks.positive("exposure", exposure)))
+        return negative_binomial(self.shape, checks.positive("exposure", exposure) / self.rate)
 
     def _sampling(self, theta: Values, exposure: Values = 1.0) -> Any:
         return scipy.stats.poisson(theta * checks.positive("exposure", exposure))

@@ -1,0 +1,69 @@
+"""Variable selection against the enumeration of all subsets."""
+
+import itertools
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import special
+
+from lda_conj import conjugacy as cj
+
+
+def enumerate_subsets(X, y, log_prior, slab_scale):
+    """Work with the covariance of the observations, where the sampler works with that of the coefficients."""
+    Z, y = (X - X.mean(axis=0)) / X.std(axis=0), y - y.mean()
+    subsets = np.array(list(itertools.product([0, 1], repeat=X.shape[1])))
+    logs, means = [], []
+    for subset in subsets:
+        covariance = np.eye(len(y)) + slab_scale**2 * (Z * subset) @ Z.T
+        solved = np.linalg.solve(covariance, y)
+        logs.append(
+            log_prior(subset.sum()) - (np.linalg.slogdet(covariance)[1] + (len(y) - 1) * np.log(y @ solved)) / 2
+        )
+        means.append(slab_scale**2 * subset * (solved @ Z) / X.std(axis=0))
+    chances = special.softmax(logs)
+    return chances, chances @ subsets, chances @ means
+
+
+@pytest.mark.parametrize(
+    ("n", "inclusion", "log_prior", "slab_scale"),
+    [
+        (40, None, lambda k: special.betaln(1 + k, 8 - k), 1.0),
+        (40, 0.3, lambda k: k * np.log(0.3 / 0.7), 2.5),
+        (6, cj.BetaBinomial(2, 5), lambda k: special.betaln(2 + k, 12 - k), 1.0),
+    ],
+)
+def test_gibbs_matches_enumeration(n, inclusion, log_prior, slab_scale, rng):
+    X = rng.normal(size=(n, 7)) * np.arange(1, 8) + 3
+    X[:, 1] = X[:, 0] + 0.3 * rng.normal(size=n)
+    y = 2 + X[:, 0] + 0.1 * X[:, 3] + rng.normal(size=n)
+    chances, included, means = enumerate_subsets(X, y, log_prior, slab_scale)
+    found = cj.select_variables(X, y, inclusion=inclusion, slab_scale=slab_scale, n_sweeps=15_000)
+    assert found.inclusion == approx(included, abs=0.02)
+    assert found.coefficients == approx(means, abs=0.02)
+    assert found.intercept + X.mean(axis=0) @ found.coefficients == approx(y.mean())
+    visits = np.bincount(found.draws @ 2 ** np.arange(6, -1, -1), minlength=128) / len(found.draws)
+    assert visits == approx(chances, abs=0.02)
+
+
+def test_more_variables_than_rows_in_any_units(rng):
+    X = rng.normal(size=(80, 200))
+    y = 2 * X[:, :3].sum(axis=1) + rng.normal(size=80)
+    found = cj.select_variables(X, y, n_sweeps=300)
+    assert np.flatnonzero(found.inclusion > 0.5).tolist() == [0, 1, 2]
+    assert cj.select_variables(1e9 + 10 * X, 1e9 + y, n_sweeps=300).inclusion == approx(found.inclusion, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "message"),
+    [
+        ([[1, 1], [1, 2]], [1, 2], "constant column"),
+        ([[1], [2]], [1, 1], "y is constant"),
+        ([[1], [2]], [1, 2, 3], "a row for each y"),
+        ([[1], [np.nan]], [1, 2], "NaN"),
+    ],
+)
+def test_selection_names_bad_input(X, y, message):
+    with pytest.raises(ValueError, match=message):
+        cj.select_variables(X, y)
