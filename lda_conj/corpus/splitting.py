@@ -8,9 +8,11 @@ import html
 import re
 import unicodedata
 from array import array
+from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -20,8 +22,9 @@ import regex
 from lda_conj.corpus.tokens import Tokens, gather, new_numbering, offsets_of
 
 Span = tuple[int, int, str]
-Cut = tuple[np.ndarray, np.ndarray, list[str]]
+Cut = tuple[np.ndarray, np.ndarray, list[str], list[str]]
 MAX_WORD_LENGTH = 50
+_AHEAD = 2
 
 # Written in the syntax that Python and Arrow's RE2 share.
 _MAILBOX = "[A-Za-z0-9._+-]"
@@ -52,6 +55,7 @@ _NUMBER_WITH_SUFFIX = re.compile(r"\d+(?:st|nd|rd|th|s)")
 _ENGLISH_CLITICS = re.compile(r"(?:'(?:s|d|m|re|ve|ll))+$")
 _NEGATIVES = {"cannot", "cant", "couldnt", "didnt", "doesnt", "dont", "havent", "isnt", "wasnt", "wont", "wouldnt"}
 _ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|un|(?:a|da|de|ne|su|que|co)ll|quest)'")
+_PLAIN = f"^[a-z][a-z0-9]{{1,{MAX_WORD_LENGTH - 1}}}$"
 _ASCII_PIECES = bytes(
     ord(chr(byte).lower()) if byte < 128 and (chr(byte).isalnum() or chr(byte) == "'") else 32 if byte < 128 else byte
     for byte in range(256)
@@ -80,42 +84,50 @@ def word_spans(text: str, language: str) -> Iterator[Span]:
 
 def split_texts(batches: Iterable[list[str]], language: str) -> Tokens:
     """Return the words of all texts, in a vocabulary of their own."""
-    piece_numbering, numbering = new_numbering(), new_numbering()
-    # The words of piece p are piece_words[piece_offsets[p]:piece_offsets[p + 1]].
-    piece_words, piece_offsets = array("i"), array("q", [0])
+    numbering = new_numbering()
+
+    @cache
+    def ids_of(piece: str) -> tuple[int, ...]:
+        return tuple([numbering[word] for run in _WORD.findall(piece) if (word := _word(run, language))])
+
     words, lengths = array("i"), array("q")
-    for pieces, offsets, distinct in _cut_ahead(batches):
-        numbers = np.fromiter(map(piece_numbering.__getitem__, distinct), np.int64, len(distinct))
-        for new in np.flatnonzero(numbers >= len(piece_offsets) - 1).tolist():
-            piece = distinct[new]
-            if piece.isalpha() and piece.isascii() and 1 < len(piece) <= MAX_WORD_LENGTH and piece not in _NEGATIVES:
-                piece_words.append(numbering[piece])
-            elif not piece.isdecimal():
-                piece_words.extend([numbering[word] for run in _WORD.findall(piece) if (word := _word(run, language))])
-            piece_offsets.append(len(piece_words))
-        found, ends = gather(
-            np.frombuffer(piece_words, np.int32), np.frombuffer(piece_offsets, np.int64), numbers[pieces]
-        )
+    for pieces, offsets, plain, others in _cut_ahead(batches):
+        other_ids = list(map(ids_of, others))
+        ids = np.fromiter(chain(map(numbering.__getitem__, plain), chain.from_iterable(other_ids)), np.int32)
+        sizes = np.append(np.ones(len(plain), np.int64), np.fromiter(map(len, other_ids), np.int64))
+        found, ends = gather(ids, offsets_of(sizes), pieces)
         words.frombytes(found.tobytes())
         lengths.frombytes(np.diff(ends[offsets]).tobytes())
     return Tokens(np.frombuffer(words, np.int32), offsets_of(np.frombuffer(lengths, np.int64)), list(numbering))
 
 
 def _cut_ahead(batches: Iterable[list[str]]) -> Iterator[Cut]:
-    """Arrow releases the GIL, so a second thread cuts the next batch while this one's pieces are looked up."""
-    with ThreadPoolExecutor(1) as helper:
-        jobs = (helper.submit(_cut, texts) for texts in batches)
-        yield from (job.result() for job, _ in pairwise(chain(jobs, [None])) if job is not None)
+    """Arrow releases the GIL, so other threads cut the next batches while this one's pieces are looked up."""
+    with ThreadPoolExecutor(_AHEAD) as helpers:
+        jobs: deque[Future[Cut]] = deque()
+        for texts in batches:
+            jobs.append(helpers.submit(_cut, texts))
+            if len(jobs) > _AHEAD:
+                yield jobs.popleft().result()
+        yield from (job.result() for job in jobs)
 
 
 def _cut(texts: list[str]) -> Cut:
-    """Cut texts at ASCII punctuation and spaces. Return piece numbers, their offsets by text, and the pieces."""
+    """Cut texts at ASCII punctuation and spaces.
+
+    Return piece numbers, their offsets by text, and the distinct pieces: those that are words already, then the others.
+    """
     column = pa.array(map(_decode_entities, texts), pa.large_string(), size=len(texts))
     _, bounds, data = pc.replace_substring_regex(column, _NOT_PROSE, " ").buffers()
     spaced = pa.py_buffer(data.to_pybytes().translate(_ASCII_PIECES))
     lists = pc.ascii_split_whitespace(pa.Array.from_buffers(pa.large_string(), len(texts), [None, bounds, spaced]))
     pieces = lists.values.dictionary_encode()
-    return pieces.indices.to_numpy(), lists.offsets.to_numpy(), pieces.dictionary.to_pylist()
+    distinct = pieces.dictionary
+    is_plain = pc.and_not(pc.match_substring_regex(distinct, _PLAIN), pc.is_in(distinct, pa.array(sorted(_NEGATIVES))))
+    numbers = np.empty(len(distinct), np.int32)
+    numbers[np.argsort(~is_plain.to_numpy(zero_copy_only=False), kind="stable")] = np.arange(len(distinct))
+    plain, others = (distinct.filter(mask).to_pylist() for mask in (is_plain, pc.invert(is_plain)))
+    return numbers[pieces.indices.to_numpy()], lists.offsets.to_numpy(), plain, others
 
 
 def _word(run: str, language: str) -> str:
