@@ -67,7 +67,8 @@ class GroupMeans:
         n = np.where(n_documents > 0, n_documents, np.nan)[:, None]
         low = _weighted_mean_interval(self.sums, self.squares, n + 1, level)[0]
         high = _weighted_mean_interval(self.sums + 1, self.squares + 1, n + 1, level)[1]
-        return Prevalence(self.sums / n, *np.where(np.isnan(n), np.nan, (low, high)), n_documents)
+        low, high = np.where(np.isnan(n), np.nan, (low, high))
+        return Prevalence(self.sums / n, low, high, n_documents)
 
 
 def group_prevalence(chunks: Chunks, groups: np.ndarray, n_groups: int, n_topics: int, level: float) -> Prevalence:

@@ -28,7 +28,7 @@ class Scores(TransformerMixin, Fitted):
 
         `documents` is anything that `fit` takes, and raw text is prepared as in training. A row depends on the model
         and on that document's words alone. Unknown words are left out, and a document with no other gets the prior
-        mean. A larger `n_sweeps` than the default 40 gives less sampling noise.
+        mean. A larger `n_sweeps` than the default 40 gives less sampling noise; a few words are summed exactly.
         """
         corpus = self._encoded(documents)
         shares = np.empty((len(corpus), len(self.alpha_)))

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 import matplotlib
-from matplotlib import font_manager
+from matplotlib import font_manager, rcsetup
 from matplotlib.figure import Figure
 
 from lda_conj.output.text import one_line
@@ -65,7 +65,7 @@ def _style() -> dict[Any, Any]:
         "font.size": 9,
         "text.usetex": False,
         "text.parse_math": True,
-        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+        "axes.prop_cycle": rcsetup.cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlesize": 10,

@@ -3,6 +3,7 @@
 With the topics phi fixed, a token of word w takes topic k with probability proportional to
 (n_dk + alpha_k) phi_kw. As in Yao, Mimno and McCallum (2009) that sum is split in two: the n_dk part runs over
 the few topics that the document uses, and the alpha part is tabulated once per word. So the cost hardly grows with K.
+A document of a few tokens needs no sampling: its posterior mean is summed exactly.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ CHUNK_CELLS, CHUNK_DOCUMENTS = 1 << 22, 1 << 16  # The most that a streamed resu
 # A token is sorted as one integer: its document within the piece, then its word, then its starting topic.
 TOPIC_BITS, WORD_BITS = 22, 31
 MAX_SWEEPS = 1_000_000
+EXACT_STEPS = 80_000  # An exact sum of up to so many steps takes less time than a short document's chain.
 
 
 class Effort(NamedTuple):
@@ -30,6 +32,7 @@ class Effort(NamedTuple):
     sweeps: int  # The least number that are averaged.
     draws: int  # The least number of token draws that are averaged.
     burn_in: float  # Sweeps thrown away first, as a fraction of those averaged.
+    exact_up_to: int = 0  # Documents of at most so many tokens get no chain.
 
 
 FROM_NOTHING = Effort(sweeps=40, draws=3000, burn_in=0.4)
@@ -81,10 +84,11 @@ def _sampler(
     """Check the input and tabulate its words. Return a function from a run of `offsets` to those documents' shares."""
     if offsets[0] < 0 or offsets[-1] > len(words) or (offsets[1:] < offsets[:-1]).any():
         raise ValueError("offsets must be rising positions in words.")
-    effort, stream = _effort(start, n_sweeps), int(seed) % 2**63
+    n_topics, stream = word_topic.shape[1], int(seed) % 2**63
+    exact_up_to = sum(n_topics * 2**n + 3**n // 2 <= EXACT_STEPS for n in range(1, 11))
+    effort = _effort(start, n_sweeps)._replace(exact_up_to=exact_up_to)
     word_topic = np.ascontiguousarray(word_topic, dtype=np.float32).view()
     word_topic.flags.writeable = False  # One compiled version then serves loaded and fresh models alike.
-    n_topics = word_topic.shape[1]
     alpha = np.array(np.broadcast_to(alpha, n_topics), dtype=np.float64)
     prior_mass = _prior_mass(words[offsets[0] : offsets[-1]], word_topic, alpha, n_threads)
 
@@ -97,7 +101,9 @@ def _sampler(
         keys.sort()
         bags = ((keys >> TOPIC_BITS) % (1 << WORD_BITS)).astype(np.int32)
         topics = (keys % (1 << TOPIC_BITS) - (start is None)).astype(np.int32)
-        _mean_counts(bags, topics, bounds - bounds[0], word_topic, alpha, prior_mass, effort, stream, shares)
+        bounds = bounds - bounds[0]
+        _exact_mean_counts(bags, bounds, word_topic, alpha, exact_up_to, shares)
+        _mean_counts(bags, topics, bounds, word_topic, alpha, prior_mass, effort, stream, shares)
         shares[:] = posterior_mean(shares, alpha)
 
     def shares_of(run: np.ndarray) -> np.ndarray:
@@ -158,6 +164,49 @@ def _tabulate(words: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, prio
             prior_mass[word, block] = total
 
 
+@kernel
+def _exact_mean_counts(
+    words: np.ndarray, offsets: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, longest: int, means: np.ndarray
+) -> None:
+    """Add the posterior mean topic counts of each document of at most `longest` tokens to `means`.
+
+    As in the Chinese restaurant process, the Dirichlet-Multinomial is a sum over the ways to part the tokens into
+    groups, each with one topic. A group G with topic k weighs alpha_k (|G| - 1)! times its tokens' phi_kw. Sets of
+    tokens are bit masks here, and `total[S]` sums over the partitions of S, by the group that holds its last token.
+    """
+    n_topics = len(alpha)
+    weight = np.zeros((1 << longest, n_topics), dtype=np.float64)
+    size = np.zeros(1 << longest, dtype=np.float64)
+    mass = np.zeros(1 << longest, dtype=np.float64)  # `weight` summed over topics.
+    total = np.zeros(1 << longest, dtype=np.float64)
+    total[0] = 1.0
+    for topic in range(n_topics):
+        weight[0, topic] = alpha[topic]
+    for document in range(len(offsets) - 1):
+        length = offsets[document + 1] - offsets[document]
+        if length > longest:
+            continue
+        for token in range(length):
+            row, last = word_topic[words[offsets[document] + token]], 1 << token
+            for others in range(last):
+                group, orders, summed = others | last, max(size[others], 1.0), 0.0
+                for topic in range(n_topics):  # The floor keeps a word that no topic has from giving 0 / 0.
+                    weight[group, topic] = weight[others, topic] * orders * max(row[topic], 1e-25)
+                for topic in range(n_topics):
+                    summed += weight[group, topic]
+                size[group], mass[group] = size[others] + 1, summed
+                summed, joined = mass[last] * total[others], others
+                while joined:
+                    summed += mass[joined | last] * total[others ^ joined]
+                    joined = (joined - 1) & others
+                total[group] = summed
+        everything = (1 << length) - 1
+        for group in range(1, everything + 1):
+            scale = size[group] * total[everything ^ group] / total[everything]
+            for topic in range(n_topics):
+                means[document, topic] += scale * weight[group, topic]
+
+
 @inline
 def bag_key(seed: int, words: np.ndarray) -> int:
     """Return the key of a random stream that belongs to these words, so that documents do not share their errors."""
@@ -201,7 +250,7 @@ def _mean_counts(
     last_block = np.uint32(prior_mass.shape[1] - 1)
     for document in range(len(offsets) - 1):
         begin, end = np.uint64(offsets[document]), np.uint64(offsets[document + 1])
-        if begin == end:
+        if np.int64(end - begin) <= effort.exact_up_to:
             continue
         key, n_draws, n_active = bag_key(seed, words[begin:end]), 0, 0
         for token in range(begin, end):
@@ -211,7 +260,7 @@ def _mean_counts(
                 if not listed[topic]:
                     listed[topic], active[n_active] = True, topic
                     n_active += 1
-        n_kept = max(effort.sweeps, effort.draws // np.int64(end - begin))
+        n_kept = max(effort.sweeps, effort.draws // int(offsets[document + 1] - offsets[document]))
         for sweep in range(-int(np.ceil(effort.burn_in * n_kept)), n_kept):
             for token in range(begin, end):
                 word = np.uint32(words[token])

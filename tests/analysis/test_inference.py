@@ -30,11 +30,20 @@ def enumerated_shares(words, word_topic, alpha):
 
 @pytest.mark.parametrize(("n_topics", "words"), [(3, [0, 1, 1, 4, 2]), (16, [3, 0]), (37, [2, 4]), (1, [0, 1])])
 @pytest.mark.parametrize("warm", [False, True])
-def test_shares_match_the_enumerated_posterior(n_topics, words, warm):
+def test_shares_match_the_enumerated_posterior(n_topics, words, warm, monkeypatch):
+    monkeypatch.setattr(inference, "EXACT_STEPS", 0)
     word_topic, alpha = random_topics(n_topics, 5)
     start = np.zeros(len(words), np.uint16) if warm else None
     found = infer_topics(*flat([words]), word_topic, alpha, seed=0, n_threads=1, start=start, n_sweeps=200_000)
     np.testing.assert_allclose(found[0], enumerated_shares(words, word_topic, alpha), atol=0.003)
+
+
+@pytest.mark.parametrize(("n_topics", "longest"), [(1, 10), (2, 10), (3, 7), (37, 2)])
+def test_short_documents_get_the_enumerated_posterior_exactly(n_topics, longest):
+    word_topic, alpha = random_topics(n_topics, 5)
+    documents = [np.random.default_rng(n).integers(5, size=n) for n in range(longest, 0, -1)]
+    found = infer_topics(*flat(documents), word_topic, alpha, seed=0, n_threads=1)
+    np.testing.assert_allclose(found, [enumerated_shares(words, word_topic, alpha) for words in documents], rtol=1e-9)
 
 
 def test_a_result_depends_on_the_bag_of_words_alone(monkeypatch):
@@ -62,7 +71,9 @@ def test_an_empty_document_gets_the_prior_mean():
 @pytest.mark.parametrize("probability", [0.0, 1e-38])
 def test_vanishing_probabilities_never_select_a_missing_topic(probability):
     word_topic = np.full((2, 19), probability, np.float32)
-    shares = infer_topics(*flat([[0, 1, 1], []]), word_topic, np.full(19, 1e-8), seed=0, n_threads=1)
+    shares = infer_topics(
+        *flat([[0, 1, 1], [], [0] * 10, [0, 1] * 9]), word_topic, np.full(19, 1e-8), seed=0, n_threads=1
+    )
     np.testing.assert_allclose(shares.sum(axis=1), 1)
     np.testing.assert_allclose(shares[1], 1 / 19)
 
