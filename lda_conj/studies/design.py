@@ -41,7 +41,7 @@ class Yardstick(NamedTuple):
             f"and the best topics lower it by {gain:.0%}." if gain >= 0.01 else "and these topics predict no better."
         )
         if self.n_scored < _FEW_SCORED:
-            sentence += f" Only {self.n_scored:,} held-out tokens are scored, so small differences may be chance."
+            sentence += f" Few held-out tokens are scored ({self.n_scored:,}), so small differences may be chance."
         return sentence
 
 

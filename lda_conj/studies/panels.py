@@ -33,11 +33,16 @@ def log_axis(axes: Axes, values: Iterable[float], label: str, most: int = 5) -> 
     axes.xaxis.set_minor_locator(NullLocator())
     low, high = axes.get_xlim()
     ticks: list[float] = []
-    for value in sorted(set(values)):
+    for value in sorted(set(map(_short, values))):
         if not ticks or value / ticks[-1] > (high / low) ** (1 / (most + 1)):
             ticks.append(value)
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set_xlabel(label)
+
+
+def _short(value: float) -> float:
+    """Round a value such as `np.logspace` gives, whose digits would run into those of the next tick."""
+    return value if value in (round(value), float(f"{value:.2g}")) else float(f"{value:.1g}")
 
 
 class Titles:

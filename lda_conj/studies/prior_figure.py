@@ -26,7 +26,7 @@ _TITLES = {
 }
 _PANELS = {
     "alpha": ["active_topics", "effective_topics", "by_length", "effective_words", "perplexity", "npmi"],
-    "eta": ["active_words", "effective_words", "effective_topics", "by_length", "perplexity", "npmi"],
+    "eta": ["active_words", "effective_words", "by_length", "effective_topics", "perplexity", "npmi"],
 }
 _MOST_MAPS = 8
 
@@ -37,7 +37,9 @@ def draw(study: "AlphaStudy") -> Figure:
     parts = [(_curves, 4.3), (_examples, 2.0), (_whole_grid, 2.4)][: 1 + len(study.varied)]
     heights = [height for _, height in parts]
     with paper_figure(WIDTH, sum(heights)) as figure:
-        for (fill, _), part in zip(parts, figure.subfigures(len(parts), height_ratios=heights), strict=True):
+        for (fill, _), part in zip(
+            parts, figure.subfigures(len(parts), height_ratios=heights, squeeze=False).flat, strict=True
+        ):
             fill(part, study, prior, titles)
     return figure
 
@@ -58,7 +60,7 @@ def _curves(part: Any, study: "AlphaStudy", prior: str, titles: Titles) -> None:
     if prior == "alpha":
         panels[1].set_ylim(panels[0].get_ylim())
     [other] = _SYMBOLS.keys() - {prior}
-    heading = f"K = {study.n_topics}, {_SYMBOLS[other]} = {study.best[other]:g}:"
+    heading = f"K = {study.n_topics}, {_SYMBOLS[other]} = {study.best[other]:.4g}:"
     handles, labels = panels[0].get_legend_handles_labels()
     blank = panels[0].plot([], [], " ")
     part.legend(
@@ -69,14 +71,16 @@ def _curves(part: Any, study: "AlphaStudy", prior: str, titles: Titles) -> None:
 def _measure(axes: Axes, study: "AlphaStudy", prior: str, measure: str) -> None:
     fits, points = study.along(prior, study.table), study.along(prior, study.summary).set_index(prior)
     curve(axes, fits, prior, measure, label=fitted_label(fits))
-    for column, label, style in (
-        (f"shuffled_{measure}", "Words shuffled", {"color": OTHER, "linestyle": "--", "marker": "s"}),
-        (f"prior_{measure}", "Prior alone", {"color": MUTED, "linestyle": ":", "marker": "^"}),
+    for column, label, style, colour in (
+        (f"shuffled_{measure}", "Words shuffled", "s--", OTHER),
+        (f"prior_{measure}", "Prior alone", "^:", MUTED),
     ):
         if column in points:
-            axes.plot(points[column], label=label, linewidth=1.1, markersize=2.5, zorder=1.5, **style)
+            axes.plot(points[column], style, color=colour, label=label, linewidth=1.1, markersize=2.5, zorder=1.5)
     if not study.learned.empty:
         learned, label = study.learned.mean(), "Learned (mean α)" if prior == "alpha" else "Learned η"
+        if len(study.varied) > 1:
+            label = f"Learned (η = {learned.eta:.2g})"
         axes.vlines(learned[prior], *study.learned[measure].agg(["min", "max"]), color=MARKED, linewidth=1)
         axes.plot(learned[prior], learned[measure], "D", color=MARKED, markersize=4, label=label)
     if measure not in ("perplexity", "npmi"):
@@ -88,8 +92,10 @@ def _by_length(axes: Axes, study: "AlphaStudy", prior: str) -> None:
     for colour, ((low, high), fits) in zip(colormaps["plasma"]([0, 0.3, 0.55, 0.8]), bands, strict=False):
         curve(axes, fits, prior, "active_topics", colour, f"{low:,}–{high:,}" if low < high else f"{low:,}")
     axes.set_ylim(0, axes.get_ylim()[1] * (1.2 if prior == "alpha" else 1.7))
-    compact = {"handlelength": 1, "labelspacing": 0.2, "borderaxespad": 0.6, "columnspacing": 1, "reverse": True}
-    axes.legend(title="Tokens", fontsize=7, title_fontsize=7, ncols=1 if prior == "alpha" else 2, **compact)
+    compact: dict[str, Any] = {"handlelength": 1, "labelspacing": 0.2, "borderaxespad": 0.6, "columnspacing": 1}
+    axes.legend(
+        title="Tokens", fontsize=7, title_fontsize=7, reverse=True, ncols=1 if prior == "alpha" else 2, **compact
+    )
 
 
 def _examples(part: Any, study: "AlphaStudy", prior: str, titles: Titles) -> None:
@@ -106,12 +112,13 @@ def _examples(part: Any, study: "AlphaStudy", prior: str, titles: Titles) -> Non
     for axes, (value, shares) in zip(panels, (maps[number] for number in chosen), strict=True):
         used = shares[shares > 0]  # The rest stays white, and a square root keeps a few percent apart from that.
         image = axes.imshow(used, cmap="Blues", norm=PowerNorm(0.5, 0, 1), aspect="auto", interpolation="nearest")
-        axes.set(xticks=[], yticks=[], xlabel=f"{_SYMBOLS[prior]} = {value:g}")
+        axes.set(xticks=[], yticks=[])
+        axes.set_xlabel(f"{_SYMBOLS[prior]} = {value:.3g}", size=min(9, 60 / len(chosen)))
         axes.spines[:].set(visible=True, color="0.7", linewidth=0.5)
     panels[0].set_ylabel("Documents")
     title = titles(
         f"The same {len(maps[0][1])} documents' share of tokens in each topic (columns, matched across fits), "
-        f"sorted at {_SYMBOLS[prior]} = {study.best[prior]:g}"
+        f"sorted at {_SYMBOLS[prior]} = {study.best[prior]:.4g}"
     )
     part.suptitle(title, size=8.5, x=0.03, ha="left")
     part.colorbar(image, ax=panels, ticks=[0, 0.1, 0.5, 1], format=PercentFormatter(1), pad=0.015, aspect=15)
@@ -126,8 +133,8 @@ def _whole_grid(part: Any, study: "AlphaStudy", prior: str, titles: Titles) -> N
                 text = f"{value:.3f}" if measure == "npmi" else f"{value:.{0 if value > 100 else 1}f}"
                 colour = "white" if image.norm(value) > 0.6 else "black"
                 axes.text(column, row, text, ha="center", va="center", color=colour, size=min(7, 35 / cells.shape[1]))
-        axes.set_xticks(range(cells.shape[1]), [f"{eta:g}" for eta in cells.columns], size=7)
-        axes.set_yticks(range(cells.shape[0]), [f"{alpha:g}" for alpha in cells.index], size=7)
+        axes.set_xticks(range(cells.shape[1]), [f"{eta:.4g}" for eta in cells.columns], size=7)
+        axes.set_yticks(range(cells.shape[0]), [f"{alpha:.4g}" for alpha in cells.index], size=7)
         axes.set(xlabel="η", ylabel="α")
         axes.set_title(titles(_TITLES[measure]), size=8.5)
         axes.label_outer()

@@ -11,10 +11,10 @@ if TYPE_CHECKING:
 
 def describe(study: "AlphaStudy") -> list[str]:
     """Say what each prior that was varied does, what it costs, and what to use."""
-    findings = []
+    findings: list[str] = []
     for prior in study.varied:
         points = study.along(prior, study.summary).set_index(prior)
-        findings += _documents(study, points) if prior == "alpha" else _topics(points)
+        findings += _documents(study, points) if prior == "alpha" else _topics(study, points)
         if len(points) > 1:
             findings += _cost(points, prior)
     best = min([study.summary.perplexity.min(), *study.learned.perplexity.agg(["mean"]).dropna()])
@@ -26,14 +26,15 @@ def _span(values: pd.Series, pattern: str) -> str:
     return " to ".join(dict.fromkeys(format(value, pattern) for value in values.iloc[[0, -1]]))
 
 
-def _opening(points: pd.DataFrame) -> str:
-    values = _span(points.index.to_series(), "g")
-    return f"As {points.index.name} rises from {values}" if len(points) > 1 else f"At {points.index.name} = {values}"
+def _opening(study: "AlphaStudy", points: pd.DataFrame) -> str:
+    prior, values = points.index.name, _span(points.index.to_series(), ".4g")
+    held = "".join(f" with {other} at {study.best[other]:.4g}" for other in study.varied if other != prior)
+    return f"As {prior} rises from {values}{held}" if len(points) > 1 else f"At {prior} = {values}{held}"
 
 
 def _documents(study: "AlphaStudy", points: pd.DataFrame) -> Iterator[str]:
     yield (
-        f"{_opening(points)}, the average document uses {_span(points.active_topics, '.1f')} of the "
+        f"{_opening(study, points)}, the average document uses {_span(points.active_topics, '.1f')} of the "
         f"{study.n_topics} topics, and its main topic holds {_span(points.top_topic_share, '.0%')} of its words."
     )
     if points.shuffled_active_topics.notna().all():
@@ -43,7 +44,7 @@ def _documents(study: "AlphaStudy", points: pd.DataFrame) -> Iterator[str]:
             f"The prior alone expects {_span(points.prior_active_topics, '.1f')} topics, and the same words shuffled "
             f"give {_span(points.shuffled_active_topics, '.1f')}. "
         ) + (
-            f"The text's own structure shows most at alpha = {alpha:g}: {real:.1f} topics against {shuffled:.1f}."
+            f"The text's own structure shows most at alpha = {alpha:.4g}: {real:.1f} topics against {shuffled:.1f}."
             if real < 0.95 * shuffled
             else "The text is hardly sparser than its shuffled words, so its sparsity is the prior's doing."
         )
@@ -51,23 +52,23 @@ def _documents(study: "AlphaStudy", points: pd.DataFrame) -> Iterator[str]:
     bands = at_best.groupby(["shortest", "longest"]).active_topics.mean()
     if len(bands) > 1:
         yield (
-            f"At alpha = {study.best['alpha']:g}, documents of up to {bands.index[0][1]:,} tokens use "
+            f"At alpha = {study.best['alpha']:.4g}, documents of up to {bands.index[0][1]:,} tokens use "
             f"{bands.iloc[0]:.1f} topics, and those of {bands.index[-1][0]:,} or more use {bands.iloc[-1]:.1f}."
         )
 
 
-def _topics(points: pd.DataFrame) -> Iterator[str]:
+def _topics(study: "AlphaStudy", points: pd.DataFrame) -> Iterator[str]:
     yield (
-        f"{_opening(points)}, the average topic has {_span(points.active_words, ',.0f')} words in use, which are "
-        f"worth {_span(points.effective_words, ',.0f')} equally common ones."
+        f"{_opening(study, points)}, the average topic has {_span(points.active_words, ',.0f')} words in use, "
+        f"which are worth {_span(points.effective_words, ',.0f')} equally common ones."
     )
 
 
 def _cost(points: pd.DataFrame, prior: str) -> Iterator[str]:
     best = points.perplexity.idxmin()
     excess = (points.perplexity / points.perplexity[best] - 1).iloc[[0, -1]].drop(best, errors="ignore")
-    ends = " and ".join(f"{share:.1%} higher at {value:g}" for value, share in excess.items())
-    sentence = f"Held-out perplexity is lowest at {prior} = {best:g} ({points.perplexity[best]:,.1f}). It is {ends}."
+    ends = " and ".join(f"{share:.1%} higher at {value:.4g}" for value, share in excess.items())
+    sentence = f"Held-out perplexity is lowest at {prior} = {best:.4g} ({points.perplexity[best]:,.1f}). It is {ends}."
     if points.perplexity_sd.notna().any():
         sentence += f" Seeds alone move it by about {(points.perplexity_sd / points.perplexity).mean():.1%}."
     if len(excess) == 1:
@@ -75,13 +76,13 @@ def _cost(points: pd.DataFrame, prior: str) -> Iterator[str]:
     yield sentence
 
     coherent = points.npmi.idxmax()
-    sentence = f"Coherence (NPMI) is highest at {prior} = {coherent:g} ({points.npmi[coherent]:.3f})"
+    sentence = f"Coherence (NPMI) is highest at {prior} = {coherent:.4g} ({points.npmi[coherent]:.3f})"
     if coherent == best:
         yield sentence + " too."
     elif points.npmi[coherent] - points.npmi[best] < 2 * points.npmi_sd.mean():
-        yield f"{sentence}, but its lead over {best:g} ({points.npmi[best]:.3f}) is within the variation between seeds."
+        yield f"{sentence}, but its lead over {best:.4g} ({points.npmi[best]:.3f}) is within the spread of the seeds."
     else:
-        yield f"{sentence}, against {points.npmi[best]:.3f} at {best:g}."
+        yield f"{sentence}, against {points.npmi[best]:.3f} at {best:.4g}."
 
 
 def _advice(study: "AlphaStudy") -> Iterator[str]:
@@ -91,7 +92,7 @@ def _advice(study: "AlphaStudy") -> Iterator[str]:
     wording = {"alpha": f"alpha averages {learned.alpha:.2g} per topic", "eta": f"eta is {learned.eta:.2g}"}
     gain = 1 - learned.perplexity / fixed
     # Within half a percent, a value picked for its score on these very documents has shown no real advantage.
-    values = {prior: f"{value:g}" for prior, value in study.best.items()}
+    values = {prior: f"{value:.4g}" for prior, value in study.best.items()}
     values |= dict.fromkeys(study.varied if gain > -0.005 else [], '"auto"')
     yield (
         f"Learned from the text, {' and '.join(wording[prior] for prior in study.varied)}, with a perplexity of "

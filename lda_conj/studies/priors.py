@@ -155,7 +155,7 @@ class AlphaStudy(Study):
         names = {f"active_{unit}": f"active_{unit}", f"prior_active_{unit}": "prior"}
         names[f"shuffled_active_{unit}"] = "shuffled"
         table = self.summary[[*self.varied, *names, "effective_topics", "effective_words", "perplexity", "npmi"]]
-        return table.rename(columns=names).assign(**{name: table[name].map("{:g}".format) for name in self.varied})
+        return table.rename(columns=names).assign(**{name: table[name].map("{:.4g}".format) for name in self.varied})
 
     def along(self, prior: str, table: pd.DataFrame) -> pd.DataFrame:
         """Return the rows of one of this study's tables in which `prior` varies and the other is at its best."""

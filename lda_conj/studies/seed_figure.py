@@ -22,7 +22,7 @@ def draw(study: "Stability") -> Figure:
     titles = Titles()
     heights = [1.2 + 0.16 * len(study.table) if len(study.table) <= _MOST_LABELS else 4, 2]
     with paper_figure(WIDTH, sum(heights)) as figure:
-        upper, lower = figure.subfigures(2, height_ratios=heights)
+        upper, lower = figure.subfigures(2, height_ratios=heights, squeeze=False).flat
         _topics(upper, study, titles)
         _traces(lower, study, titles)
     return figure

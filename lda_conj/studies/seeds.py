@@ -148,8 +148,8 @@ class Stability(Study):
         findings = [
             f"Between two seeds, a topic and its match share on average {self.runs.shared_words.mean():.1f} of their "
             f"{self.n_words} top words and {self.runs.agreement.mean():.0%} of their probability.",
-            f"The most typical run has seed {self.best_seed}, and the topic numbers here are its own. Of its "
-            f"{len(table)} topics, {(table.found_in == n_runs).sum()} recur in all {n_runs} runs.",
+            f"The most typical run has seed {self.best_seed}, and the topic numbers here are its own. Every "
+            f"one of the {n_runs} runs finds {(table.found_in == n_runs).sum()} of its {len(table)} topics.",
         ]
         doubtful = table[table.found_in <= n_runs / 2]
         if len(doubtful):

@@ -133,6 +133,7 @@ class KStudy(Study):
             if self.table.repeat.nunique() > 1:
                 lowest = self.summary.set_index("n_topics").lowest_perplexity
                 panels[0].plot(lowest, "v", color=FIT, markerfacecolor="white", markersize=4, label="Best seed")
+            panels[0].yaxis.set_major_formatter("{x:,g}")
             label = f"{self.tolerance * 100:g}% above the lowest"
             panels[0].axhline(self._limit, color=MUTED, linestyle=":", linewidth=1, label=label)
             figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, fontsize=8)

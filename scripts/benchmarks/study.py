@@ -53,8 +53,9 @@ def tomotopy_study(pool: Executor, corpus: Any, n_topics: int, sweeps: int) -> p
 def our_study(threads: int, corpus: Any, n_topics: int, sweeps: int) -> pd.DataFrame:
     from lda_conj import alpha_study
 
-    settings = {"repeats": REPEATS, "eta": ETA, "n_sweeps": sweeps, "n_jobs": threads, "progress": False}
-    return alpha_study(corpus, ALPHAS, n_topics, **settings).table
+    return alpha_study(
+        corpus, ALPHAS, n_topics, repeats=REPEATS, eta=ETA, n_sweeps=sweeps, n_jobs=threads, progress=False
+    ).table
 
 
 def run(options: Options) -> pd.DataFrame:

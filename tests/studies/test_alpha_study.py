@@ -84,7 +84,7 @@ def test_words_without_topics_are_called_so():
     noise = draw_corpus(np.full((1, 100), 0.01), 1.0, np.full(300, 30))
     study = alpha_study(noise, [0.3, 1], n_topics=4, repeats=1, n_sweeps=50)
     assert study.yardstick == (60 * 15, pytest.approx(100, rel=0.02))  # A hundred equally common words.
-    assert all(words in study.findings for words in ("hardly sparser", "predict no better", "Only 900 held-out"))
+    assert all(words in study.findings for words in ("hardly sparser", "predict no better", "are scored (900)"))
 
 
 def test_eta_alone(planted):
