@@ -23,7 +23,7 @@ _N_SEARCHABLE = 20_000
 _MARKING_BUDGET = 1_000_000  # Characters to analyse for all the excerpts; Korean takes seconds over so many.
 _OPENING = EXCERPT_LENGTH + 60
 _SCORES = {  # column: label, format, meaning
-    "share": ("of all tokens", "{:.1%}", "The topic's share of the corpus."),
+    "share": ("of all tokens", "{:.2%}", "The topic's share of the corpus."),
     "n_documents": ("documents", "{:,}", "Documents with at least one token in this topic, in the last sweep."),
     "coherence": ("coherence", "{:.2f}", "NPMI of the top 10 words, from -1 to 1. Below 0, they seldom meet."),
     "exclusivity": ("exclusivity", "{:.2f}", "From 0 to 1: how far the top 10 words belong to this topic alone."),

@@ -63,7 +63,7 @@ def seconds_beside(table: pd.DataFrame, peer: str, settings: list[str]) -> Figur
         axes.set_yticks(places, [", ".join(map(str, row)) for row in table[settings].to_numpy(object)])
         axes.set(xlabel="Seconds", title=f"By {', '.join(settings)}")
         axes.invert_yaxis()
-        axes.legend()
+        figure.legend(loc="outside upper right", ncols=2)
     return figure
 
 

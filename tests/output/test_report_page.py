@@ -96,7 +96,7 @@ def test_many_topics_with_the_slider_and_the_trace(page, open_report):
     corpus = Corpus(rng.zipf(1.3, 50_000) % 900, np.arange(0, 50_001, 50), [f"w{n}" for n in range(900)])
     model = LDA.from_assignments(corpus, rng.integers(499, size=50_000), np.full(500, 0.1), 0.01)  # One is empty.
     open_report(model, "#topic-499", n_examples=1)
-    assert page.locator("#map circle").count() == page.locator("#list .row").count() == 500
+    assert page.locator("#map g circle").count() == page.locator("#list .row").count() == 500
     page.click("#list .row >> nth=498")
     by_probability = texts(page, "#words .label")
     page.fill("#relevance", "3")

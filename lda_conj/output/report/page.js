@@ -83,7 +83,9 @@ function drawMap() {
     svg("line", { x1: side * x1, y1: side * y1, x2: side * topics[k].circle[0], y2: side * topics[k].circle[1] }));
   const captions = topics.length > 30 ? [] : topics.map(({ circle: [x, y, radius] }, k) =>
     svg("text", { class: "caption", x: side * x, y: side * (y + radius) + 8 }, shorten(topics[k].name || topics[k].caption, 14)));
-  $("map").replaceChildren(svg("svg", { viewBox: `0 0 ${side} ${side}` }, links, bubbles, captions));
+  const tiny = side * chosen.circle[2] < 8;
+  const ring = tiny ? svg("circle", { class: "ring", cx: side * x1, cy: side * y1, r: 12 }) : [];
+  $("map").replaceChildren(svg("svg", { viewBox: `0 0 ${side} ${side}` }, links, bubbles, captions, ring));
   $("neighbours").replaceChildren(html("span", { class: "quiet" }, links.length ? "Most alike" : ""),
     ...chosen.neighbours.map((k) => topicChip(k, named(k))));
 }
