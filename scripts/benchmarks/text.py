@@ -44,6 +44,7 @@ def plot(table: pd.DataFrame) -> Any:
     axes = figure.subplots()
     axes.bar_label(axes.barh(table["input"] + ": " + table["job"], table["speed_up"]), fmt="%.1fx", padding=3)
     axes.axvline(1, color="black", linewidth=0.8)
+    axes.margins(x=0.12)
     axes.invert_yaxis()
     axes.set(xlabel="The peer's time divided by lda_conj's", title="Reading, saving and opening a corpus")
     return figure
