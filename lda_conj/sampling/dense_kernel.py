@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from lda_conj.sampling.draws import uniform, uniforms
 from lda_conj.sampling.rounds import Rounds, claim, finish
-from lda_conj.sampling.search import SQUARE, pick_column, pick_columns, pick_place, pick_places
-from lda_conj.sampling.vectors import LANES, at, load, splat, store, to_float, where
+from lda_conj.sampling.search import SQUARE, pick_column, pick_place, pick_sixteen
+from lda_conj.sampling.vectors import LANES, at, at_most, load, prefetch, splat, store, to_float
 from lda_conj.support.compiled import inline, kernel
 
 FLIGHT = 16
@@ -23,7 +23,7 @@ class Tables(NamedTuple):
     """Tokens in block order, and their counts in rows that are padded with zeros to whole vectors."""
 
     cuts: NDArray[np.int32]  # Where each block starts.
-    words: NDArray[np.int32]
+    words: NDArray[np.int32]  # With `FLIGHT` more at the end, for looking ahead.
     docs: NDArray[np.int32]
     topics: NDArray[np.uint16]
     word_topic: NDArray[Any]
@@ -98,20 +98,24 @@ def sample_dense(rounds: Rounds, tables: Tables, scratch: Scratch) -> None:
             due -= 1
             for j in range(0, FLIGHT, 2):  # Two tokens share the loads of alpha and the inverses.
                 (word_a, doc_a), (word_b, doc_b) = _rows(view, first + j), _rows(view, first + j + 1)
+                ahead = at(words, first + j + FLIGHT)
+                next_a, next_b = at(word_topic, ahead[0] * width), at(word_topic, ahead[1] * width)
                 out = at(sums, (j & -LANES) * width + (j & LANES - 1) * LANES)
                 mass_a = mass_b = splat(float32(0))
-                for c in range(n_chunks):
-                    k = c * LANES
+                k = 0
+                while k < width:
+                    prefetch(at(next_a, k))  # A cache line holds two vectors, so the two rows take turns.
+                    next_a, next_b = next_b, next_a
                     prior, scale = load(at(alpha, k)), load(at(inverse, k))
                     mass_a += _weights(at(word_a, k), at(doc_a, k), prior, eta, scale)
                     mass_b += _weights(at(word_b, k), at(doc_b, k), prior, eta, scale)
-                    store(at(out, c * SQUARE), mass_a)
-                    store(at(out, c * SQUARE + LANES), mass_b)
-            for j in range(0, FLIGHT, LANES):
-                out, numbers = at(sums, j * width), uniforms(key, first - start + j)
-                columns, targets, _ = pick_columns(at(out, (n_chunks - 1) * SQUARE), numbers, splat(float32(0)))
-                drawn = pick_places(out, splat(int32(n_chunks)), columns, targets)
-                store(at(topics, first + j), where(drawn <= last_topic, drawn, splat(int32(last_topic))))
+                    store(out, mass_a)
+                    store(at(out, LANES), mass_b)
+                    k, out = k + LANES, at(out, SQUARE)
+            numbers_a, numbers_b = uniforms(key, first - start), uniforms(key, first - start + LANES)
+            drawn_a, drawn_b = pick_sixteen(sums, at(sums, LANES * width), n_chunks, numbers_a, numbers_b)
+            store(at(topics, first), at_most(drawn_a, splat(int32(last_topic))))
+            store(at(topics, first + LANES), at_most(drawn_b, splat(int32(last_topic))))
             for j in range(FLIGHT):
                 _count(view, first + j, int64(1), totals)
 

@@ -23,7 +23,7 @@ def choose_parts(n_tokens: int) -> int:
 
 def choose_kernel(n_tokens: int, n_docs: int, n_topics: int) -> str:
     """Take the dense kernel for few topics, unless its table of documents by topics would dwarf the tokens."""
-    return "dense" if n_topics <= 240 and n_docs * n_topics <= max(2**26, 4 * n_tokens) else "sparse"
+    return "dense" if n_topics <= 208 and n_docs * n_topics <= max(2**26, 4 * n_tokens) else "sparse"
 
 
 class Schedule(NamedTuple):

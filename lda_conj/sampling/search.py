@@ -68,11 +68,34 @@ def pick_columns(square: Any, numbers: Any, extra: Any) -> tuple[Any, Any, Any]:
 
 
 @inline
+def _bisect(sums: Any, place: Any, step: Any, target: Any) -> Any:
+    return place + ((gather(at(sums, -SQUARE), place + step) <= target) & step)
+
+
+@inline
+def _in_row(place: Any) -> Any:
+    return (place >> 6) * LANES + (place & LANES - 1)
+
+
+@inline
 def pick_places(sums: Any, n_chunks: Any, column: Any, target: Any) -> Any:
     """Bisect each token's column of `sums[chunk, token, column]`, and return places in the tokens' rows."""
     place = lane_numbers() * LANES + column
     while bits(n_chunks <= 1) != 0xFF:
-        step = (n_chunks >> 1) * SQUARE
-        place += (gather(at(sums, -SQUARE), place + step) <= target) & step
+        place = _bisect(sums, place, (n_chunks >> 1) * SQUARE, target)
         n_chunks -= n_chunks >> 1
-    return (place >> 6) * LANES + column
+    return _in_row(place)
+
+
+@inline
+def pick_sixteen(sums_a: Any, sums_b: Any, n_chunks: int, numbers_a: Any, numbers_b: Any) -> tuple[Any, Any]:
+    """Draw for two sets of eight tokens with rows of one length. The two searches take turns, and so overlap."""
+    last, nothing, tokens = (n_chunks - 1) * SQUARE, splat(float32(0)), lane_numbers() * LANES
+    column_a, target_a, _ = pick_columns(at(sums_a, last), numbers_a, nothing)
+    column_b, target_b, _ = pick_columns(at(sums_b, last), numbers_b, nothing)
+    place_a, place_b = tokens + column_a, tokens + column_b
+    while n_chunks > 1:
+        step = (n_chunks >> 1) * SQUARE
+        place_a, place_b = _bisect(sums_a, place_a, step, target_a), _bisect(sums_b, place_b, step, target_b)
+        n_chunks -= n_chunks >> 1
+    return _in_row(place_a), _in_row(place_b)

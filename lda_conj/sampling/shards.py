@@ -94,7 +94,7 @@ class Shard(ABC):
         """Return where each cell starts, and the tokens' rows and topics in the new order."""
         n_parts = self.settings.n_parts
         self.places, cuts = sort_tokens(words, offsets, group_sizes, self.schedule.word_parts, n_parts, weave)
-        rows, placed = np.zeros(len(words) + 1, np.int32), np.empty(len(words), np.uint16)
+        rows, placed = np.zeros(len(words) + dense_kernel.FLIGHT, np.int32), np.empty(len(words), np.uint16)
         rows[self.places], placed[self.places] = self.schedule.word_rows[words], topics
         return cuts, rows, placed
 
@@ -145,10 +145,10 @@ class SparseShard(Shard):
     def _lay_out(self, words: Words, offsets: NDArray[np.int64], topics: Topics) -> None:
         n_topics, exact = self.settings.n_topics, self.settings.exact
         self.width = _round_up(n_topics + 1, SQUARE)
-        tokens = self._sort(words, offsets, topics, np.ones(len(offsets) - 1, np.int64), 1)
+        cuts, rows, placed = self._sort(words, offsets, topics, np.ones(len(offsets) - 1, np.int64), 1)
         starts = offsets_of(_round_up(np.minimum(self.schedule.row_totals, n_topics) + 1, LANES))
         entries = np.zeros(len(starts) - 1, np.int32), _zeros(np.uint16, starts[-1]), _zeros(np.int32, starts[-1])
-        self.tables = sparse_kernel.Tables(self.doc_cuts, *tokens, starts, *entries, n_topics, exact)
+        self.tables = sparse_kernel.Tables(self.doc_cuts, cuts, rows, placed, starts, *entries, n_topics, exact)
 
     def _scratch(self) -> sparse_kernel.Scratch:
         stride = self.width + 16  # An odd number of cache lines keeps the lanes from evicting each other.
@@ -157,9 +157,12 @@ class SparseShard(Shard):
             in_doc=_zeros(np.int32, LANES, stride),
             weights=_zeros(np.float32, LANES, stride),
             masses=_zeros(np.float32, LANES),
+            kept=_zeros(np.float32, LANES),
             sums=_zeros(np.float32, SQUARE + LANES * self.width),
             group_sums=_zeros(np.float32, self.width),
-            lanes=_zeros(np.int32, 7 * LANES),
+            rows=_zeros(np.int64, LANES),
+            lanes=_zeros(np.int32, 8, LANES),
+            work=_zeros(np.int32, self.width + LANES),
         )
 
     def _doc_counts(self, first: int, stop: int) -> csr_array:

@@ -4,13 +4,14 @@ With a document's weights u_k = (n_dk + alpha_k) / (n_k + V eta), a token's cond
 The first term has few non-zeros and most of the mass (Yao, Mimno and McCallum, 2009).
 
 Eight documents are open at once, one to a lane, and a token of each is drawn together with the others. Exact mode
-opens one. A document's counts are rebuilt from its tokens when it is opened, so no table of them is kept.
+opens one. A document's counts are rebuilt from its tokens when it is opened, so no table of them is kept. Most tokens
+keep their topic, so a token's own count is left out of the weights only, and the counts change when it moves.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import float32, int64
+from numba import float32, int32, int64
 from numpy.typing import NDArray
 
 from lda_conj.sampling.draws import uniform, uniforms
@@ -19,6 +20,7 @@ from lda_conj.sampling.search import SQUARE, pick_column, pick_columns, pick_pla
 from lda_conj.sampling.vectors import (
     LANES,
     at,
+    at_most,
     bits,
     choose,
     count_bits,
@@ -33,6 +35,7 @@ from lda_conj.sampling.vectors import (
     splat,
     store,
     to_float,
+    where,
 )
 from lda_conj.support.compiled import inline, kernel
 
@@ -45,7 +48,7 @@ class Tables(NamedTuple):
 
     doc_cuts: NDArray[np.int64]  # The first document of each part.
     cuts: NDArray[np.int32]  # Where each document's tokens of each word part start.
-    words: NDArray[np.int32]  # With one more at the end, for looking ahead.
+    words: NDArray[np.int32]  # With some more at the end, for looking ahead.
     topics: NDArray[np.uint16]
     starts: NDArray[np.int64]
     lengths: NDArray[np.int32]
@@ -62,9 +65,12 @@ class Scratch(NamedTuple):
     in_doc: NDArray[np.int32]  # A row of n_dk for each lane.
     weights: NDArray[np.float32]  # A row of u_k for each lane.
     masses: NDArray[np.float32]  # The sums of those rows.
+    kept: NDArray[np.float32]  # Each lane's weight of its token's topic, with that token counted.
     sums: NDArray[np.float32]  # Running sums of u_k n_wk, after a square that holds the last of each lane.
     group_sums: NDArray[np.float32]
-    lanes: NDArray[np.int32]  # Seven vectors of bookkeeping.
+    rows: NDArray[np.int64]  # Where the entries of each lane's word start.
+    lanes: NDArray[np.int32]  # Vectors of bookkeeping.
+    work: NDArray[np.int32]  # The vectors of entries to weigh, each as its first slot plus its lane.
 
 
 @inline
@@ -116,20 +122,6 @@ def _weigh_document(in_doc: Any, alpha: Any, inverse: Any, width: int, weights: 
 
 
 @inline
-def _weigh_word(topics: Any, counts: Any, n_chunks: int, weights: Any, own: int, sums: Any) -> int:
-    """Keep running sums of u_k n_wk without the token's own count, and return the slot of its topic."""
-    mass, own_slot = splat(float32(0)), 0
-    for c in range(n_chunks):
-        first = c * LANES
-        is_own = load(at(topics, first)) == own
-        mass += gather_through(weights, at(topics, first)) * to_float(load(at(counts, first)) + is_own)
-        store(at(sums, c * SQUARE), mass)
-        own_slot = choose(bits(is_own) != 0, first + lowest_bit(bits(is_own)), own_slot)
-    store(at(sums, -SQUARE), mass)
-    return own_slot
-
-
-@inline
 def _move(topics: Any, counts: Any, length: int, old_slot: int, slot: int, topic: int, spare: int) -> int:
     """Move one count to `topic` in `slot`, fill an emptied slot with the last entry, and return the new length."""
     topics[slot] = topic
@@ -145,18 +137,48 @@ def _move(topics: Any, counts: Any, length: int, old_slot: int, slot: int, topic
 
 
 @inline
-def _count(view: Any, j: int, topic: int, step: int, totals: Any) -> None:
-    """Add `step` to a topic's count in lane j's document and in the totals, and renew its weight."""
-    in_docs, all_weights, stride, masses, inverse, alpha, eta_sum, width, group_sums = view
-    in_doc, weights = at(in_docs, j * stride), at(all_weights, j * stride)
-    n_in_doc, total, before = in_doc[topic] + step, totals[topic] + step, weights[topic]
-    scale = float32(1) / (float32(total) + eta_sum)
-    weight = (float32(n_in_doc) + alpha[topic]) * scale
+def _reweigh(view: Any, j: int, topic: int, step: int, totals: Any) -> float:
+    """Give a topic in lane j the weight that it has with `step` more tokens, and return its new inverse total."""
+    in_docs, all_weights, stride, masses, _, alpha, eta_sum, width, group_sums = view
+    weights = at(all_weights, j * stride)
+    scale, before = float32(1) / (float32(totals[topic] + step) + eta_sum), weights[topic]
+    weights[topic] = weight = (float32(in_docs[j * stride + topic] + step) + alpha[topic]) * scale
     mass = masses[j] + (weight - before)
-    in_doc[topic], totals[topic], inverse[topic], weights[topic] = n_in_doc, total, scale, weight
-    if mass * float32(16) < before:  # Most of the sum cancelled, and its last digits went with it.
+    if step < 0 and mass * float32(16) < before:  # Most of the sum cancelled, and its last digits went with it.
         mass = lane(running_sum(_sum_groups(weights, width, group_sums)), LANES - 1)
     masses[j] = mass
+    return scale
+
+
+@inline
+def _count(view: Any, j: int, topic: int, step: int, totals: Any) -> None:
+    """Add `step` to a topic's count in lane j's document and in the totals."""
+    in_docs, _, stride, _, inverse = view[:5]
+    inverse[topic] = _reweigh(view, j, topic, step, totals)
+    in_docs[j * stride + topic] += step
+    totals[topic] += step
+
+
+@inline
+def _open(view: Any, j: int, topics: Any, n_tokens: int) -> None:
+    """Count a document's topics into lane j, and weigh them."""
+    in_docs, all_weights, stride, masses, inverse, alpha, _, width, _ = view
+    in_doc = at(in_docs, j * stride)
+    for k in range(width):
+        in_doc[k] = 0
+    for i in range(n_tokens):
+        in_doc[topics[i]] += 1
+    masses[j] = _weigh_document(in_doc, alpha, inverse, width, at(all_weights, j * stride))
+
+
+@inline
+def _list_work(work: Any, j: int, n_chunks: int) -> None:
+    """List lane j's vectors of entries. One loop over all lanes' lists mispredicts less than a loop for each."""
+    store(work, lane_numbers() * LANES + j)
+    c = LANES
+    while c < n_chunks:
+        store(at(work, c), (lane_numbers() + c) * LANES + j)
+        c += LANES
 
 
 @kernel
@@ -168,12 +190,19 @@ def sample_sparse(rounds: Rounds, tables: Tables, scratch: Scratch) -> None:
     starts, lengths = at(tables.starts, 0), at(tables.lengths, 0)
     entry_topics, entry_counts = at(tables.entry_topics, 0), at(tables.entry_counts, 0)
     alpha, eta, eta_sum = at(rounds.alpha, 0), rounds.eta, rounds.eta_sum
-    inverse, masses, lanes = at(scratch.inverse, 0), at(scratch.masses, 0), at(scratch.lanes, 0)
-    sums, group_sums = at(scratch.sums, SQUARE), at(scratch.group_sums, 0)
-    # For each lane: its token, where its tokens stop, and the token's word (-1 when the lane is idle).
-    places, stops, held = at(lanes, 0), at(lanes, LANES), at(lanes, 2 * LANES)
-    chunks, old_slots, slots, drawn = at(lanes, 24), at(lanes, 32), at(lanes, 40), at(lanes, 48)
-    view = at(scratch.in_doc, 0), at(scratch.weights, 0), stride, masses, inverse, alpha, eta_sum, width, group_sums
+    inverse, weights, masses = at(scratch.inverse, 0), at(scratch.weights, 0), at(scratch.masses, 0)
+    sums, group_sums, kept = at(scratch.sums, SQUARE), at(scratch.group_sums, 0), at(scratch.kept, 0)
+    rows, work, lanes = at(scratch.rows, 0), at(scratch.work, 0), at(scratch.lanes, 0)
+    # For each lane: its token, where its tokens stop, the number of its word's entries, and the token's old and new
+    # topic with their slots. The last vector has a spare place after it.
+    places, stops, sizes = lanes, at(lanes, LANES), at(lanes, 2 * LANES)
+    olds, news, slots, old_slots = (
+        at(lanes, 3 * LANES),
+        at(lanes, 4 * LANES),
+        at(lanes, 5 * LANES),
+        at(lanes, 6 * LANES),
+    )
+    view = at(scratch.in_doc, 0), weights, stride, masses, inverse, alpha, eta_sum, width, group_sums
     while True:
         part, word_part, key, totals = claim(rounds)
         if part < 0:
@@ -182,64 +211,82 @@ def sample_sparse(rounds: Rounds, tables: Tables, scratch: Scratch) -> None:
         for k in range(width):
             inverse[k] = float32(1) / (float32(totals[k]) + eta_sum)
         for j in range(LANES):
-            places[j], stops[j], held[j], chunks[j] = 0, 0, -1, 0
-        position = 0
+            places[j], stops[j], sizes[j] = 0, 0, 1
+        position, live = 0, (1 << n_open) - 1  # Sets of lanes are the bits of an integer.
         while True:
-            live = 0
-            for j in range(n_open):
-                weights = at(scratch.weights, j * stride)
-                if places[j] == stops[j]:
-                    while doc < last_doc and cuts[doc * n_parts + word_part] == cuts[doc * n_parts + word_part + 1]:
-                        doc += 1
-                    if doc == last_doc:
-                        held[j], chunks[j] = -1, 0
-                        continue
-                    own_cuts, in_doc = at(cuts, doc * n_parts), at(scratch.in_doc, j * stride)
-                    places[j], stops[j] = own_cuts[word_part], own_cuts[word_part + 1]
+            pending = bits(load(places) == load(stops)) & live
+            while pending:
+                j, pending = lowest_bit(pending), pending & pending - 1
+                while doc < last_doc and cuts[doc * n_parts + word_part] == cuts[doc * n_parts + word_part + 1]:
                     doc += 1
-                    for k in range(width):
-                        in_doc[k] = 0
-                    for i in range(own_cuts[0], own_cuts[n_parts]):
-                        in_doc[topics[i]] += 1
-                    masses[j] = _weigh_document(in_doc, alpha, inverse, width, weights)
-                live |= 1 << j
-                i = places[j]
-                word, old, ahead = words[i], int64(topics[i]), starts[words[i + 1]]
-                prefetch(at(entry_topics, ahead))
-                prefetch(at(entry_counts, ahead))
-                _count(view, j, old, int64(-1), totals)
-                n_chunks = (lengths[word] + LANES - 1) >> 3
-                row_topics, row_counts = at(entry_topics, starts[word]), at(entry_counts, starts[word])
-                old_slots[j] = _weigh_word(row_topics, row_counts, n_chunks, weights, old, at(sums, j * LANES))
-                held[j], chunks[j] = word, n_chunks
+                if doc == last_doc:
+                    live ^= 1 << j
+                    continue
+                own_cuts = at(cuts, doc * n_parts)
+                places[j], stops[j] = own_cuts[word_part], own_cuts[word_part + 1]
+                doc += 1
+                coming = at(words, cuts[min(doc + 1, last_doc - 1) * n_parts + word_part])
+                prefetch(coming)
+                prefetch(at(coming, 16))
+                _open(view, j, at(topics, own_cuts[0]), own_cuts[n_parts] - own_cuts[0])
             if live == 0:
                 break
 
-            position += LANES
-            columns, targets, beyond = pick_columns(at(sums, -SQUARE), uniforms(key, position), load(masses) * eta)
-            store(slots, pick_places(sums, load(chunks), columns, targets))
-            for j in range(n_open):
-                if held[j] >= 0:
-                    slots[j] = min(slots[j], lengths[held[j]] - 1)
-                    drawn[j] = entry_topics[starts[held[j]] + slots[j]]
-            pending = bits(beyond) & live
-            while pending:  # Tokens that fell in eta's share.
-                j = lowest_bit(pending)
-                pending &= pending - 1
-                topic = _draw_any(at(scratch.weights, j * stride), width, group_sums, uniform(key, position + j))
-                drawn[j] = min(topic, n_topics - 1)
-                slots[j] = _find(at(entry_topics, starts[held[j]]), int64(lengths[held[j]]), int64(drawn[j]))
+            kept_masses, n_work, pending = load(masses), 0, live
+            while pending:
+                j, pending = lowest_bit(pending), pending & pending - 1
+                i = int64(places[j])
+                word, old = words[i], int64(topics[i])
+                prefetch(at(starts, words[i + 2]))
+                prefetch(at(lengths, words[i + 1]))
+                prefetch(at(entry_topics, starts[words[i + 1]]))
+                prefetch(at(entry_counts, starts[words[i + 1]]))
+                size = lengths[word]
+                olds[j], rows[j], sizes[j], kept[j] = old, starts[word], size, weights[j * stride + old]
+                _reweigh(view, j, old, int64(-1), totals)
+                _list_work(at(work, n_work), j, (size + LANES - 1) >> 3)
+                n_work += (size + LANES - 1) >> 3
 
-            held_words = load(held)
+            mass = splat(float32(0))
+            for number in range(n_work):
+                item = int64(work[number])
+                j, first = item & LANES - 1, item & -LANES
+                row_topics, row_counts = at(entry_topics, rows[j] + first), at(entry_counts, rows[j] + first)
+                gathered, is_own = gather_through(at(weights, j * stride), row_topics), load(row_topics) == olds[j]
+                mass = where(splat(int32(item - LANES)), splat(float32(0)), mass)  # A lane's first vector starts at 0.
+                mass += gathered * to_float(load(row_counts) + is_own)
+                store(at(sums, item * LANES), mass)
+                store(at(sums, j * LANES - SQUARE), mass)
+                old_slots[choose(bits(is_own) != 0, j, int64(LANES))] = first + lowest_bit(bits(is_own))
+
+            position, last = position + LANES, load(sizes) - 1
+            columns, targets, beyond = pick_columns(at(sums, -SQUARE), uniforms(key, position), load(masses) * eta)
+            store(slots, at_most(pick_places(sums, (last >> 3) + 1, columns, targets), last))
+            moving = pending = live & ~bits(load(slots) == load(old_slots))
+            while pending:
+                j, pending = lowest_bit(pending), pending & pending - 1
+                news[j] = entry_topics[rows[j] + slots[j]]
+            pending = bits(beyond) & live
+            moving |= pending
+            while pending:  # Tokens that fell in eta's share.
+                j, pending = lowest_bit(pending), pending & pending - 1
+                topic = _draw_any(at(weights, j * stride), width, group_sums, uniform(key, position + j))
+                news[j] = min(topic, n_topics - 1)
+            store(masses, kept_masses)
             for j in range(n_open):
-                word, i, new = held[j], places[j], int64(drawn[j])
-                if word < 0:
-                    continue
-                row_topics, row_counts = at(entry_topics, starts[word]), at(entry_counts, starts[word])
-                length, old_slot, slot = int64(lengths[word]), int64(old_slots[j]), int64(slots[j])
-                if bits(held_words == word) & ((1 << j) - 1):  # An earlier lane may have moved this word's entries.
-                    old_slot, slot = _find(row_topics, length, int64(topics[i])), _find(row_topics, length, new)
-                lengths[word] = _move(row_topics, row_counts, length, old_slot, slot, new, n_topics)
-                topics[i], places[j] = new, i + 1
+                weights[j * stride + olds[j]] = kept[j]
+
+            while moving:
+                j, moving = lowest_bit(moving), moving & moving - 1
+                i, old, new = places[j], int64(olds[j]), int64(news[j])
+                row_topics, row_counts = at(entry_topics, rows[j]), at(entry_counts, rows[j])
+                length, old_slot, slot = int64(lengths[words[i]]), int64(old_slots[j]), int64(slots[j])
+                if row_topics[old_slot] != old:  # An earlier lane had the same word, and moved its entries.
+                    old_slot = _find(row_topics, length, old)
+                if row_topics[slot] != new:  # Likewise, or the topic came from eta's share.
+                    slot = _find(row_topics, length, new)
+                lengths[words[i]], topics[i] = _move(row_topics, row_counts, length, old_slot, slot, new, n_topics), new
+                _count(view, j, old, int64(-1), totals)
                 _count(view, j, new, int64(1), totals)
+            store(places, load(places) + 1)
         finish(rounds)

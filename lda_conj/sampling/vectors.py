@@ -79,7 +79,10 @@ def _lanes_of(pointer: Any, *_: Any) -> Vector:
     return floats if pointer.dtype == types.float32 else ints
 
 
-@intrinsic
+_intrinsic: Callable[..., Any] = intrinsic  # Callers do not pass the first parameter.
+
+
+@_intrinsic
 def at(_: Any, memory: Any, index: Any) -> Any:
     """Return a pointer to `memory[index]`, for a C-ordered array (indexed as if flat) or another pointer."""
 
@@ -172,6 +175,11 @@ def lane(builder: Any, value: Any, index: Any) -> Any:
 @instruction(lambda mask, chosen, other: chosen)
 def where(builder: Any, mask: Any, chosen: Any, other: Any) -> Any:
     return builder.select(builder.icmp_signed("<", mask, _INTS(None)), chosen, other)
+
+
+@instruction(ints)
+def at_most(builder: Any, value: Any, limit: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", value, limit), value, limit)
 
 
 @instruction(lambda condition, chosen, other: chosen)
