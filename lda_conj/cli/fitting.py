@@ -92,7 +92,7 @@ def fit(
     model = LDA(topics, n_sweeps=sweeps, exact=exact, random_state=seed, n_parts=parts)
     model.set_params(**settings, **run.settings(out / saved.MODEL))
     with run.cluster() as client:
-        corpus = source.read()
+        corpus = source.read(client=client)
         note(corpus.summary)
         if run.checkpoints:  # The folder will change before the fit starts, so let a bad setting fail first.
             trial = {"n_sweeps": 1, "checkpoint": None, "progress": False}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from lda_conj.output.text import one_line
+from lda_conj.support.text import one_line
 
 if TYPE_CHECKING:
     import pandas as pd

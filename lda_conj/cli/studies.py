@@ -44,7 +44,7 @@ class Run:
         with ExitStack() as stack:
             if self.scheduler is not None:
                 settings["client"] = stack.enter_context(connect(self.scheduler))
-            corpus = source.read()
+            corpus = source.read(client=settings.get("client"))
             note(corpus.summary)
             study = make(corpus, random_state=self.seed, n_jobs=self.jobs, checkpoint=unfinished, **settings)
         if self.out is not None and unfinished is not None:

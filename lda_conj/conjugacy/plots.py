@@ -156,7 +156,7 @@ def plot_simplex(
 
 @contextmanager
 def _figure(width: float, height: float, path: "PathLike | None") -> Iterator["Figure"]:
-    from lda_conj.output.figures import paper_figure, save_figure
+    from lda_conj.support.figures import paper_figure, save_figure
 
     with paper_figure(width, height) as figure:
         yield figure

@@ -54,7 +54,7 @@ def expected_active(alpha: ArrayLike, lengths: ArrayLike) -> Floats:
         return np.minimum(lengths, 1.0)
     sizes, index = np.unique(lengths, return_inverse=True)
     log_absent = log_rising(total - values, sizes[:, None]) - log_rising(total, sizes[:, None])
-    return (-np.expm1(log_absent) @ times)[index]
+    return (-np.expm1(log_absent) @ times.astype(np.float64))[index]
 
 
 class Tally(NamedTuple):

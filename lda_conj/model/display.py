@@ -125,6 +125,7 @@ class Display(Tables):
 
 def _drawn(plot: str, path: PathLike | None, *arguments: Any) -> "Figure":
     """Call a function of `output.plots`, which is imported only now because matplotlib is slow to load."""
-    from lda_conj.output import figures, plots
+    from lda_conj.output import plots
+    from lda_conj.support import figures
 
     return figures.save_figure(getattr(plots, plot)(*arguments), path)

@@ -219,7 +219,8 @@ class LDA(Display, Exchange, Tables):
         else:
             vocabulary, preparation = corpus.vocabulary, corpus.preparation
             tokens = corpus.ordered, corpus.words, corpus.offsets
-        return SavedModel(parameters, state, vocabulary, preparation and preparation.to_dict(), names, *tokens)
+        steps = None if preparation is None else preparation.to_dict()
+        return SavedModel(parameters, state, vocabulary, steps, names, *tokens)
 
 
 def _sizes(corpus: Corpus) -> tuple[int, int, int]:

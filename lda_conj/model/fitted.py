@@ -41,7 +41,7 @@ class Fitted(BaseEstimator):
 
     def _adopt(self, state: State) -> None:
         for name in _DERIVED:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self._state = state
 
     @property
@@ -139,10 +139,11 @@ class Fitted(BaseEstimator):
 
     def iter_doc_topic(self) -> Iterator[tuple[slice, np.ndarray]]:
         """Yield `doc_topic_` in slices of documents, without building all of it unless it is small."""
-        from lda_conj.sampling.inference import CHUNK_CELLS
+        from lda_conj.sampling.inference import CHUNK_CELLS, document_chunks
 
-        if len(self.corpus_) * len(self._state.alpha) <= CHUNK_CELLS:
-            yield slice(0, len(self.corpus_)), self.doc_topic_
+        n_docs, n_topics = len(self.corpus_), len(self._state.alpha)
+        if n_docs * n_topics <= CHUNK_CELLS or "doc_topic_" in vars(self):
+            yield from ((span, self.doc_topic_[span]) for span in document_chunks(n_docs, n_topics))
         else:
             yield from self._infer_doc_topic()
 

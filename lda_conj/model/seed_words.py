@@ -31,7 +31,7 @@ def seed_topics(seed_words: Any, weight: Any, corpus: Corpus, n_topics: int) -> 
             raise ValueError(f"None of the seed words of {name!r} is in the vocabulary: {list(found)}; choose others.")
         cells |= {(number, topic) for number in found.values() if number is not None}
     if missing:
-        warnings.warn(f"These seed words are not in the vocabulary, and are left out: {missing}.", stacklevel=3)
+        warnings.warn(f"These seed words are not in the vocabulary, and are left out: {missing}.", stacklevel=4)
 
     rows, topics = np.array(sorted(cells), np.int32).reshape(-1, 2).T
     counts = np.maximum(corpus.word_counts[rows], 1) if is_learned(weight) else np.full(len(rows), weight)

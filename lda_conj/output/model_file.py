@@ -40,7 +40,8 @@ def write_model(model: SavedModel, path: PathLike) -> None:
         "history": state.history,
         "average": average and {"n_samples": average.n_samples, "first_sweep": average.first_sweep},
     }
-    arrays = {"alpha": state.alpha, "assignments": state.assignments, "words": model.words, "offsets": model.offsets}
+    arrays: dict[str, np.ndarray] = {"alpha": state.alpha, "assignments": state.assignments}
+    arrays |= {"words": model.words, "offsets": model.offsets}
     tables = {"counts": state.counts, "pseudo_counts": state.pseudo_counts}
     for name, table in (tables | ({"sums": average.sums} if average else {})).items():
         arrays |= {f"{name}_{part}": getattr(table, part) for part in _TABLE_PARTS}

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from lda_conj.analysis.documents import Prevalence
 from lda_conj.analysis.groupings import Grouping
 from lda_conj.analysis.topic_map import TopicMap
-from lda_conj.output.figures import COLOURS, literal, paper_figure
+from lda_conj.support.figures import COLOURS, literal, paper_figure
 
 _PALE = "#9cc5e4"
 _COLUMNS = 4

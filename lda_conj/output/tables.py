@@ -13,8 +13,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute, csv
 
-from lda_conj.output.text import one_line
 from lda_conj.support.files import PathLike, replacing
+from lda_conj.support.text import one_line
 
 SUFFIXES = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex", ".html": "html", ".txt": "table"}
 

@@ -22,7 +22,7 @@ from lda_conj.sampling.driver import Controls, drive
 from lda_conj.sampling.schedule import Schedule
 from lda_conj.sampling.shards import SHARDS
 from lda_conj.sampling.state import State
-from lda_conj.support.dask import connect, workers_of  # noqa: F401
+from lda_conj.support.dask import workers_of
 
 MAX_LOSSES = 5  # In a row, without reaching a new checkpoint.
 POLL_SECONDS = 0.5

@@ -13,7 +13,7 @@ Topics = NDArray[np.uint16]
 
 def read_only(array: NDArray, dtype: type) -> NDArray:
     """Return a plain read-only view, so that memory-mapped and ordinary arrays share one compiled kernel."""
-    view = np.ascontiguousarray(array, dtype).view()
+    view: NDArray = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
 

@@ -9,7 +9,7 @@ from lda_conj.support.compiled import inline
 
 
 @inline
-def stream_key(seed: int, number: int) -> int:
+def stream_key(seed: int, number: int) -> Any:
     """Return the key of stream `number`: that output of SplitMix64 (Steele, Lea and Flood, 2014)."""
     x = uint64(seed) + uint64(number) * uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)

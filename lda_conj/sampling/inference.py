@@ -63,11 +63,14 @@ def infer_in_chunks(
     words: np.ndarray, offsets: np.ndarray, word_topic: np.ndarray, alpha: np.ndarray, **options: Any
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """Yield the rows of `infer_topics` for successive slices of the documents, in bounded memory."""
-    shares_of, n_documents = _sampler(words, offsets, word_topic, alpha, **options), len(offsets) - 1
-    step = min(CHUNK_DOCUMENTS, max(1, CHUNK_CELLS // word_topic.shape[1]))
-    for first in range(0, n_documents, step):
-        last = min(first + step, n_documents)
-        yield slice(first, last), shares_of(offsets[first : last + 1])
+    shares_of = _sampler(words, offsets, word_topic, alpha, **options)
+    for span in document_chunks(len(offsets) - 1, word_topic.shape[1]):
+        yield span, shares_of(offsets[span.start : span.stop + 1])
+
+
+def document_chunks(n_documents: int, n_topics: int) -> list[slice]:
+    step = min(CHUNK_DOCUMENTS, max(1, CHUNK_CELLS // n_topics))
+    return [slice(first, min(first + step, n_documents)) for first in range(0, n_documents, step)]
 
 
 def _sampler(

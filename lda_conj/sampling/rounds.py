@@ -53,7 +53,10 @@ def _fetch(builder: Any, pointer: Any) -> Any:
 
 
 # Compiled code calls the system by a name of ours, since code that holds an address cannot be cached.
-_give_way = ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+if sys.platform == "win32":
+    _give_way = ctypes.windll.kernel32.SwitchToThread
+else:
+    _give_way = ctypes.CDLL(None).sched_yield
 binding.add_symbol("lda_conj_yield", ctypes.cast(_give_way, ctypes.c_void_p).value)
 
 

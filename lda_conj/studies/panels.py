@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from lda_conj.output.figures import COLOURS
+from lda_conj.support.figures import COLOURS
 
 WIDTH = 7.2  # Inches: two columns of a journal page.
 FIT, MARKED, OTHER, *_, MUTED = COLOURS

@@ -9,8 +9,8 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from lda_conj.output.figures import paper_figure
 from lda_conj.studies.panels import MARKED, MUTED, OTHER, WIDTH, Titles, curve, fitted_label, log_axis
+from lda_conj.support.figures import paper_figure
 
 if TYPE_CHECKING:
     from lda_conj.studies.priors import AlphaStudy

@@ -42,7 +42,7 @@ class Study(ABC):
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Return the figure, and write it to `path` (.png, .pdf or .svg) if that is given."""
-        from lda_conj.output.figures import save_figure
+        from lda_conj.support.figures import save_figure
 
         return save_figure(self._figure(), path)
 
@@ -54,7 +54,7 @@ class Study(ABC):
 
     def save(self, folder: PathLike) -> None:
         """Write the tables as CSV, the findings as text, and the figure as PNG and PDF."""
-        from lda_conj.output.figures import save_figure
+        from lda_conj.support.figures import save_figure
 
         *tables, text, png, pdf = (Path(folder) / name for name in self.file_names())
         for attribute, path in zip(("table", *self.tables), tables, strict=True):

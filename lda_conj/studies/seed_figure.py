@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from lda_conj.analysis.agreement import same_topic_threshold
-from lda_conj.output.figures import literal, paper_figure
 from lda_conj.studies.panels import FIT, MARKED, MUTED, WIDTH, Titles
+from lda_conj.support.figures import literal, paper_figure
 
 if TYPE_CHECKING:
     from lda_conj.studies.seeds import Stability

@@ -119,8 +119,8 @@ class KStudy(Study):
         return findings
 
     def _figure(self) -> "Figure":
-        from lda_conj.output.figures import paper_figure
         from lda_conj.studies.panels import FIT, MARKED, MUTED, WIDTH, Titles, curve, fitted_label, log_axis
+        from lda_conj.support.figures import paper_figure
 
         titles = Titles()
         with paper_figure(WIDTH, 2.6) as figure:

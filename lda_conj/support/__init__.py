@@ -1,1 +1,1 @@
-"""Plumbing that every part may use: compiling, threads, progress and safe writing."""
+"""Plumbing that every part may use: compiling, threads, Dask, progress, safe writing and the figures' style."""

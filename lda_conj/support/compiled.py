@@ -10,6 +10,10 @@ from typing import Any
 
 import numba
 
+# numba's own annotations lack some of its options.
+_njit: Any = numba.njit
+_config: Any = numba.config
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile `function` to run without the GIL, and cache the result on disk where a folder is writable.
@@ -20,9 +24,9 @@ def kernel(function: Callable[..., Any]) -> Any:
     """
     values = [cell.cell_contents for cell in function.__closure__ or ()]
     constants = [value for value in values if isinstance(value, int)]
-    key = _sources(Path(inspect.getfile(function)).parent) + repr((numba.config.BOUNDSCHECK, constants))
+    key = _sources(Path(inspect.getfile(function)).parent) + repr((_config.BOUNDSCHECK, constants))
     function.__qualname__ = f"{function.__name__}_{hashlib.sha256(key.encode()).hexdigest()[:12]}"
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = _njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # No writable folder: compile in each process.
         compiled.enable_caching()
     return compiled
@@ -30,7 +34,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile `function` as a piece of the kernels that call it."""
-    return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return _njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
 
 
 @cache

@@ -13,7 +13,7 @@ from sklearn.naive_bayes import MultinomialNB
 from benchmarks.common import Options, timed
 from lda_conj import Corpus
 from lda_conj import conjugacy as cj
-from lda_conj.output.figures import paper_figure
+from lda_conj.support.figures import paper_figure
 
 # The call, its size, our way, and the plain way, which checks no input. Both return the same numbers.
 Case = tuple[str, int, Callable[[], Any], Callable[[], Any] | None]

@@ -16,8 +16,8 @@ from benchmarks.peers import in_corpus_order, numbered_documents, tomotopy_model
 from benchmarks.perplexity import ALPHA, ETA, train_and_test
 from lda_conj import LDA, Corpus
 from lda_conj.analysis.heldout import mean_log_probability, split_documents
-from lda_conj.output.figures import paper_figure
 from lda_conj.sampling.inference import infer_topics
+from lda_conj.support.figures import paper_figure
 
 TABLES = ("topic_table", "document_table", "top_documents", "prevalence", "diagnostics", "report")
 

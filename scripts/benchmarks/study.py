@@ -80,7 +80,7 @@ def run(options: Options) -> pd.DataFrame:
 
 
 def plot(table: pd.DataFrame) -> Any:
-    from lda_conj.output.figures import paper_figure
+    from lda_conj.support.figures import paper_figure
 
     with paper_figure(6, 1.2 + 0.35 * len(table)) as figure:
         axes = figure.subplots()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from matplotlib import font_manager
 
-from lda_conj.output.figures import literal, paper_figure, save_figure
+from lda_conj.support.figures import literal, paper_figure, save_figure
 
 
 def test_word_bars_are_the_topic_table(themed):
@@ -51,7 +51,7 @@ def test_korean_has_its_glyphs(themed, tmp_path):
 def test_pyplot_and_its_settings_are_left_alone():
     script = """
 import sys, matplotlib
-from lda_conj.output.figures import paper_figure
+from lda_conj.support.figures import paper_figure
 with paper_figure(2, 2) as figure:
     figure.subplots().plot([1, 2])
 figure._repr_png_()

@@ -10,8 +10,8 @@ import matplotlib
 from matplotlib import font_manager, rcsetup
 from matplotlib.figure import Figure
 
-from lda_conj.output.text import one_line
 from lda_conj.support.files import PathLike, replacing
+from lda_conj.support.text import one_line
 
 # Okabe and Ito's palette, whose colours stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
@@ -30,6 +30,10 @@ class PaperFigure(Figure):
     def draw(self, renderer: Any) -> None:
         with matplotlib.rc_context(_style()):  # Ticks are made as late as this.
             super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(_style()):
+            super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
@@ -63,6 +67,8 @@ def _style() -> dict[Any, Any]:
     return {
         "font.family": [name for name in _FONTS if name in installed],
         "font.size": 9,
+        "pdf.fonttype": 42,  # Many journals refuse the default, Type 3.
+        "ps.fonttype": 42,
         "text.usetex": False,
         "text.parse_math": True,
         "axes.prop_cycle": rcsetup.cycler(color=COLOURS),
