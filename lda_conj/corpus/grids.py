@@ -46,11 +46,18 @@ def delimited_records(path: Path, encoding: str, text_column: str | None) -> Ite
 def is_table(path: Path, encoding: str) -> bool:
     """Tell a table that was saved as .txt from a document on each line, by its header or its even tabs."""
     with open_text(path, encoding) as file:
-        lines = [line.strip() for line in file.read(1 << 16).split("\n")[:_MAX_TITLE_ROWS] if line.strip()]
-    names = [cell.strip('" ') for cell in re.split("[\t;,]", "".join(lines[:1]))]
+        lines = [line for line in file.read(1 << 16).split("\n") if line.strip()]
+    names = [cell.strip('" ') for cell in re.split("[\t;,]", "".join(lines[:1]).strip())]
     if len(names) > 1 and _is_named(names, None) and all(len(name.split()) <= 2 for name in names):
         return True
-    return len(lines) > 1 and "\t" in lines[0] and len({line.count("\t") for line in lines[:-1] + lines[1:2]}) == 1
+    as_quoted = list(islice(csv.reader(lines, delimiter="\t"), _MAX_TITLE_ROWS))
+    return _are_even(as_quoted) or _are_even([line.split("\t") for line in lines[:_MAX_TITLE_ROWS]])
+
+
+def _are_even(rows: list[Row]) -> bool:
+    """Tell whether rows have one width, the last aside, which may be cut short. An indent is not a column."""
+    whole = rows[:-1] + rows[1:2]
+    return len(rows) > 1 and len(set(map(len, whole))) == 1 and max(map(_n_filled, whole)) > 1
 
 
 def excel_records(path: Path, sheet: str | int | None, text_column: str | None) -> Iterator[Record]:
@@ -189,18 +196,17 @@ def _find_header(rows: list[Row], text_column: str | None) -> int | None:
 
 def _find_delimiter(lines: list[str], text_column: str | None) -> str:
     """Return the delimiter under which most rows are as wide as the header."""
-    best, best_score = _NO_DELIMITER, (False, 0)
+    best, best_score = _NO_DELIMITER, (False, False, 0)
     for delimiter in "\t;,|":
         parsed = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         rows = [row for row in islice(parsed, _SAMPLE_ROWS) if _n_filled(row)]
         if (start := _find_header(rows, text_column)) is None or len(rows[start]) == 1:
             continue
-        named, n_fitting = (
-            _is_named(rows[start], text_column),
-            sum(len(row) == len(rows[start]) for row in rows[start:]),
-        )
-        if (start == 0 or named or n_fitting >= max(2, 0.9 * (len(rows) - start))) and (named, n_fitting) > best_score:
-            best, best_score = delimiter, (named, n_fitting)
+        named, n_rows = _is_named(rows[start], text_column), len(rows) - start
+        n_fitting = sum(len(row) == len(rows[start]) for row in rows[start:])
+        score = named, n_fitting == n_rows, n_fitting
+        if (start == 0 or named or n_fitting >= max(2, 0.9 * n_rows)) and score > best_score:
+            best, best_score = delimiter, score
     # The header of a single column may hold a comma, as in "If so, why?".
     if not best_score[0] and any(_is_named([line.strip().strip('"')], text_column) for line in lines[:1]):
         return _NO_DELIMITER
