@@ -46,7 +46,9 @@ class RawSource:
         given = {name: value for name, value in options.items() if value is not None and value is not False}
         for name in given.keys() & {"stop_words", "extra_stop_words"}:
             given[name] = _word_list(given[name])
-        return Corpus.read(given.pop("corpus"), **given, **more)
+        corpus = Corpus.read(given.pop("corpus"), **given, **more)
+        corpus.notes.clear()  # They were printed as they came, so the summary need not repeat them.
+        return corpus
 
 
 @dataclass(frozen=True)

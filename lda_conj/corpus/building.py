@@ -54,7 +54,8 @@ def from_texts(
     else:
         progress = False  # The pieces show their own, here and not on the workers.
     if like is not None:
-        if language or stop_words != "auto" or extra_stop_words or keep_negations or phrases or filters != Filters():
+        has_stop_words = not (isinstance(stop_words, str) and stop_words == "auto") or extra_stop_words is not None
+        if language or has_stop_words or keep_negations or phrases or filters != Filters():
             raise ValueError("like= repeats an earlier preparation, so leave out language, stop words and filters.")
         return encode_texts(texts, *settings_of(like, tokenizer), pieces, progress, metadata=metadata, ids=ids)
 

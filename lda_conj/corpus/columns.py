@@ -61,8 +61,13 @@ def split_table(frames: Iterable[pd.DataFrame], text_column: Any = None, id_colu
     return Table(stored, metadata, None if metadata.index.equals(pd.RangeIndex(len(stored))) else metadata.index)
 
 
+def columns_like(frame: pd.DataFrame, wanted: Any) -> list[Any]:
+    """Return the column named `wanted`, or else those whose names differ from it only in case and spaces."""
+    return [name for name in frame if name == wanted] or [name for name in frame if name_key(name) == name_key(wanted)]
+
+
 def _find_column(frame: pd.DataFrame, wanted: Any, role: str) -> Any:
-    matches = [name for name in frame if name == wanted] or [n for n in frame if name_key(n) == name_key(wanted)]
+    matches = columns_like(frame, wanted)
     if len(matches) != 1:
         raise ValueError(f"There is {'more than one' if matches else 'no'} column {wanted!r}; {_choices(frame, role)}")
     return matches[0]

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lda_conj.corpus.matrices import bags_to_matrix, matrix_tokens
+from lda_conj.corpus.notes import keeping_notes
 from lda_conj.corpus.preparation import Preparation
 from lda_conj.corpus.summary import Removal, Summary
 from lda_conj.corpus.texts import Texts
@@ -36,6 +38,8 @@ class Corpus:
         How raw text became words.
     n_unknown : int array (n_documents,)
         Tokens dropped because a model's vocabulary lacks them.
+    notes : list of str
+        What was assumed in reading it, such as the text column and the language.
     """
 
     def __init__(
@@ -62,12 +66,14 @@ class Corpus:
         self.texts = None if texts is None else Texts.collect(texts)
         self.preparation = preparation
         self.removal = removal
+        self.notes: list[str] = []
         self.n_unknown = np.zeros(len(self), np.int64) if n_unknown is None else np.asarray(n_unknown)
         for name in ("metadata", "ids", "texts", "n_unknown"):
             if (rows := getattr(self, name)) is not None and len(rows) != len(self):
                 raise ValueError(f"{name} has {len(rows):,} rows for {len(self):,} documents; give one per document.")
 
     @classmethod
+    @keeping_notes
     def read(cls, path: PathLike | Sequence[PathLike], **options: Any) -> "Corpus":
         """Read a file, a folder, a pattern such as "data/*.csv", a list of those, or a demo such as "demo:sotu".
 
@@ -95,6 +101,7 @@ class Corpus:
         return read(path, **options)
 
     @classmethod
+    @keeping_notes
     def from_texts(cls, texts: Iterable[str | None], **options: Any) -> "Corpus":
         """Prepare raw texts, read in one pass. A missing value is an empty document.
 
@@ -121,13 +128,14 @@ class Corpus:
         return from_texts(texts, **options)
 
     @classmethod
+    @keeping_notes
     def from_frame(
         cls, frame: pd.DataFrame, text_column: str | None = None, *, id_column: str | None = None, **options: Any
     ) -> "Corpus":
         """Prepare a column of texts as `from_texts` does. The other columns become `metadata`."""
         from lda_conj.corpus.columns import split_table
 
-        return cls.from_texts(**split_table([frame], text_column, id_column)._asdict(), **options)
+        return cls.from_texts(**split_table([frame], text_column, id_column)._asdict() | options)
 
     @classmethod
     def from_tokens(cls, documents: Iterable[Iterable[str]], *, metadata: Any = None, ids: Any = None) -> "Corpus":
@@ -167,6 +175,10 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def __getitem__(self, key: Any) -> Any:
+        """Return one document's `tokens`, or a `subset`. This lets scikit-learn split a corpus into folds."""
+        return self.tokens(int(key)) if isinstance(key, Integral) else self.subset(key)
+
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} documents, {self.n_tokens:,} tokens, {len(self.vocabulary):,} words>"
 
@@ -191,8 +203,9 @@ class Corpus:
 
     @property
     def summary(self) -> Summary:
-        """How many documents, tokens and words were read, removed and left."""
-        return Summary(len(self), self.n_tokens, len(self.vocabulary), int((self.lengths == 0).sum()), self.removal)
+        """How many documents, tokens and words were read, removed and left, and what was assumed."""
+        n_empty = int((self.lengths == 0).sum())
+        return Summary(len(self), self.n_tokens, len(self.vocabulary), n_empty, self.removal, tuple(self.notes))
 
     def tokens(self, document: int) -> list[str]:
         """Return the words of one document."""

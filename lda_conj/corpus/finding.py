@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from lda_conj.corpus.count_files import COUNT_FORMATS, count_format, is_vocabulary
 from lda_conj.corpus.grids import is_table
 from lda_conj.corpus.notes import note
@@ -40,7 +42,7 @@ def find_files(source: Any, format: str | None, encoding: str, text_column: str 
     """Return the files of a path, a pattern such as "data/*.csv" or a list of those, in the order of their reading."""
     if format is not None and format not in FORMATS:
         raise ValueError(f"There is no format {format!r}; choose from {', '.join(FORMATS)}.")
-    is_one = isinstance(source, str | os.PathLike) or not isinstance(source, Iterable)
+    is_one = isinstance(source, str | os.PathLike | pd.DataFrame) or not isinstance(source, Iterable)
     paths = [path for name in ([source] if is_one else source) for path in _matches(name)]
     if not paths:
         raise ValueError("There are no documents: the list of files is empty.")
@@ -93,6 +95,7 @@ def _matches(name: Any) -> list[Path]:
 def _folder_files(folder: Path, prefix: str, format: str | None, encoding: str) -> list[File]:
     """Return the files of a folder that make up its corpus: its saved corpus, its counts, its tables or its texts."""
     if format is None and (folder / "corpus.ldc").is_file():
+        note(f"Opening the saved corpus {folder / 'corpus.ldc'}, and no other file of its folder.")
         return [File(folder / "corpus.ldc", f"{prefix}corpus.ldc", None)]
     files = [File(folder / name, prefix + name, format) for name in sorted(_names_in(folder), key=_natural_order)]
     endings = [extension(file.path) for file in files]

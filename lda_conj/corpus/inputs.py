@@ -10,15 +10,25 @@ import pandas as pd
 from lda_conj.corpus.building import check_many, collect_texts, encode_texts, encode_tokens
 from lda_conj.corpus.columns import split_table
 from lda_conj.corpus.corpus import Corpus
+from lda_conj.corpus.notes import keeping_notes
 from lda_conj.corpus.preparation import Preparation
 from lda_conj.corpus.texts import Texts, is_missing
 
+_MAX_SPACES = 7  # A phrase or a name may hold a few.
 
+
+@keeping_notes
 def as_corpus(documents: Any) -> Corpus:
     """Take a Corpus, texts, lists of words, a count matrix or a table, and make sure that there is something to fit."""
     corpus, texts, rows = _sort_out(documents, None)
     if corpus is None:
         corpus = Corpus.from_texts(texts, **rows)
+    elif corpus is not documents and corpus.ordered and any(w.count(" ") > _MAX_SPACES for w in corpus.vocabulary):
+        # Such as the rows of a table. A model file lists its words, so it would give these texts away.
+        raise ValueError(
+            "These lists hold whole texts, not words; give one text for each document, or if each of these is meant "
+            "as one word, use Corpus.from_tokens."
+        )
     if corpus.n_tokens == 0:
         raise ValueError("No words are left: every document is empty; give documents that have words.")
     return corpus
@@ -53,6 +63,8 @@ def _sort_out(documents: Any, vocabulary: Sequence[str] | None) -> tuple[Corpus 
         return Corpus.from_matrix(documents, None if named else vocabulary, ids=documents.index), None, {}
     if hasattr(documents, "tocsr") or (isinstance(documents, np.ndarray) and documents.dtype.kind in "biufc"):
         return Corpus.from_matrix(documents, vocabulary), None, {}
+    if isinstance(documents, np.ndarray) and documents.shape[1:] == (1,):  # A column, as scikit-learn passes it on.
+        documents = documents[:, 0]
     check_many(documents)
     rows = {"ids": documents.index} if isinstance(documents, pd.Series) else {}
     first, stream = _peek(documents)

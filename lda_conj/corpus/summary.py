@@ -1,6 +1,6 @@
 """What was read, what was removed and what is left."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -17,20 +17,24 @@ class Removal:
     too_common: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Summary:
-    """The size of a corpus, with `removal` if it was prepared from raw text. Print it."""
+    """The size of a corpus, with `removal` if it was prepared from raw text, and `notes` on what was assumed."""
 
     n_documents: int
     n_tokens: int
     n_words: int
     n_empty: int
     removal: Removal | None = None
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
+        return "\n".join([*self.notes, *self._counts()])
+
+    def _counts(self) -> list[str]:
         size = f"{self.n_documents:,} documents, {self.n_tokens:,} tokens, {self.n_words:,} distinct words"
         if (removal := self.removal) is None:
-            return f"{size}; {self.n_empty:,} empty documents." if self.n_empty else f"{size}."
+            return [f"{size}; {self.n_empty:,} empty documents." if self.n_empty else f"{size}."]
         lines = [
             f"{size}.",
             f"Read {removal.n_tokens_read:,} tokens of {removal.n_words_read:,} words; "
@@ -42,4 +46,4 @@ class Summary:
         if common := removal.too_common:
             shown = ", ".join(word if word.isprintable() else repr(word) for word in common[:10])
             lines.append(f"Removed as too common (max_df): {shown}{', ...' if len(common) > 10 else '.'}")
-        return "\n".join(lines)
+        return lines

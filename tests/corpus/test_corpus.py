@@ -160,3 +160,21 @@ def test_raw_text_meets_a_vocabulary_that_came_from_tokens():
 def test_bad_input_is_named(build, message):
     with pytest.raises((ValueError, TypeError), match=message):
         build()
+
+
+def test_a_column_of_texts_is_texts():
+    assert words(as_corpus(pd.DataFrame({"body": TEXTS}).to_numpy())) == words(Corpus.from_texts(TEXTS))
+
+
+def test_rows_of_a_table_are_not_taken_for_lists_of_words():
+    rows = [["1", "My neighbour Jane Doe parks in front of our gate"], ["2", "Fine"]]
+    with pytest.raises(ValueError, match="whole texts, not words"):
+        as_corpus(rows)
+    assert words(as_corpus(Corpus.from_tokens(rows))) == rows
+    assert words(as_corpus([["new york", "city"]])) == [["new york", "city"]]
+
+
+def test_indexing_gives_tokens_or_a_subset():
+    corpus = Corpus.from_tokens(LISTS)
+    assert corpus[np.int64(2)] == LISTS[2] and list(corpus) == LISTS
+    assert words(corpus[1:]) == LISTS[1:] and words(corpus[[2, 0]]) == [LISTS[2], LISTS[0]]

@@ -14,7 +14,7 @@ import pytest
 from scipy.io import mmwrite
 from scipy.sparse import coo_matrix
 
-from lda_conj.corpus import Corpus
+from lda_conj.corpus import Corpus, as_corpus
 
 HEADER = ["id", "year", "body"]
 ROWS = [
@@ -298,3 +298,36 @@ def test_a_path_with_nothing_to_read_is_named(tmp_path):
     for path, message in [(tmp_path / "gone.csv", "no file or folder"), (tmp_path, "no documents"), ("demo:x", "lee")]:
         with pytest.raises((ValueError, OSError), match=message):
             Corpus.read(path)
+
+
+def test_the_summary_says_what_was_assumed(write):
+    said = "Reading the text from the column 'body'."
+    for corpus in (Corpus.read(write("a.csv", CLEAN)), Corpus.from_frame(FRAME), as_corpus(as_corpus(FRAME))):
+        assert corpus.notes == [said]
+        assert repr(corpus.summary).startswith(f"{said}\n4 documents")
+    assert str(Corpus.from_frame(FRAME, "body").summary).startswith("4 documents")
+
+
+@pytest.mark.parametrize("answer", ["late trains", "late\ntrains"])
+def test_tabs_saved_as_txt_with_line_breaks_and_empty_last_cells(write, answer):
+    rows = [["id", "Your view", "age"], ["01", f"red buses and {answer}", ""], ["02", "blue trams", "40"]] + 2 * [
+        ["03", "more night buses", "31"]
+    ]
+    corpus = Corpus.read(write("a.txt", delimited(rows, delimiter="\t").encode("utf-16")), encoding="utf-16")
+    assert list(corpus.texts) == [row[1] for row in rows[1:]]
+
+
+def test_indented_lines_are_no_table(write):
+    assert len(Corpus.read(write("a.txt", "\tRed buses\n\tBlue trams\n\tLate trains\n"))) == 3
+
+
+def test_a_comma_in_the_title_does_not_beat_semicolons(write):
+    rows = [["Survey, wave 1", "", ""], ["id", "Your view", "score"], ["01", "red buses are slow", "1,5"]]
+    rows += [["02", 'buses, "trams"\nand late trains', "7,5"], ["03", "more night buses please", "3,5"]]
+    corpus = Corpus.read(write("a.csv", delimited(rows, delimiter=";")))
+    assert corpus.metadata["score"].tolist() == [1.5, 7.5, 3.5]
+
+
+def test_a_frame_is_not_taken_for_a_list_of_paths():
+    with pytest.raises(TypeError, match="from_frame"):
+        Corpus.read(FRAME)
