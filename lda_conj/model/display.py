@@ -13,7 +13,7 @@ from lda_conj import __version__
 from lda_conj.analysis.documents import group_prevalence
 from lda_conj.analysis.groupings import groupings
 from lda_conj.analysis.ranking import largest
-from lda_conj.model.frames import at_least
+from lda_conj.model.frames import as_spelt, at_least
 from lda_conj.model.tables import Tables
 from lda_conj.output.tables import format_table
 from lda_conj.support.files import PathLike
@@ -51,9 +51,10 @@ class Display(Tables):
         from lda_conj.model.report_content import report_data
         from lda_conj.output.report import make_report
 
-        columns = [by] if isinstance(by, str) else by
+        columns = None if by is None else [by] if isinstance(by, str) else list(by)
         if columns and (private or not self.has_tokens):
             raise ValueError("A private report, or one of a model without its tokens, shows no metadata; leave out by.")
+        columns = columns and [as_spelt(self.corpus_.metadata, name) for name in columns]
         data = report_data(self, columns, at_least(0, n_examples=n_examples), private)
         size = {"topics": len(self.alpha_), "tokens": self.topic_word_counts_.sum(), "words": len(self.vocabulary_)}
         size |= {"documents": len(self.corpus_)} if self.has_tokens else {}
@@ -74,7 +75,8 @@ class Display(Tables):
     def plot_prevalence(self, by: Hashable, path: PathLike | None = None, *, topics: Topics = None) -> "Figure":
         """Draw each topic's mean share by a metadata column: as a line over numbers or dates, otherwise as bars."""
         titles = self._titles(topics, 3)
-        (grouping,) = groupings(self.corpus_.metadata, self.corpus_.lengths > 0, [by])
+        metadata = self.corpus_.metadata
+        (grouping,) = groupings(metadata, self.corpus_.lengths > 0, [as_spelt(metadata, by)])
         found = group_prevalence(self.iter_doc_topic(), grouping.codes, len(grouping.levels), len(self.alpha_), 0.95)
         return _drawn("group_shares", path, grouping, found, titles)
 

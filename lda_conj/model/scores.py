@@ -30,16 +30,12 @@ class Scores(TransformerMixin, Fitted):
         and on that document's words alone. Unknown words are left out, and a document with no other gets the prior
         mean. A larger `n_sweeps` than the default 40 gives less sampling noise; a few words are summed exactly.
         """
-        corpus = self._encoded(documents)
-        shares = np.empty((len(corpus), len(self.alpha_)))
-        for span, rows in self._infer(corpus, n_sweeps):
-            shares[span] = rows
-        return shares
+        return self._shares(self._encoded(documents), n_sweeps)
 
     def fit_transform(self, documents: Any, y: Any = None, **options: Any) -> np.ndarray:
         """Fit, and return `transform` of the same documents, which differs from `doc_topic_` by sampling noise."""
         corpus = as_corpus(documents)
-        return self.fit(corpus, **options).transform(corpus)
+        return self.fit(corpus, **options)._shares(corpus)  # An array, to which set_output gives the input's index.
 
     def transform_table(self, documents: Any, *, text: bool = True) -> pd.DataFrame:
         """Return `transform` with the columns of `document_table`, and `n_unknown`, the tokens that were left out."""
@@ -140,6 +136,12 @@ class Scores(TransformerMixin, Fitted):
         documents = list(documents) if isinstance(documents, Iterator) else documents
         corpus = encode(documents, self.vocabulary_, self.preparation_)
         return as_corpus(documents) if corpus.texts is None and corpus.n_unknown.any() else corpus
+
+    def _shares(self, corpus: Corpus, n_sweeps: int | None = None) -> np.ndarray:
+        shares = np.empty((len(corpus), len(self.alpha_)))
+        for span, rows in self._infer(corpus, n_sweeps):
+            shares[span] = rows
+        return shares
 
     def _infer(self, corpus: Corpus, n_sweeps: int | None = None) -> Iterator[tuple[slice, np.ndarray]]:
         options = self._inference_options(n_sweeps)

@@ -99,3 +99,14 @@ def test_pandas_output(model):
     table = model.set_output(transform="pandas").transform(texts)
     assert list(table) == ["topic_0", "topic_1", "topic_2"]
     assert list(table.index) == [7, 9]
+
+
+def test_fit_transform_keeps_the_index_too(themed):
+    texts = pd.Series(list(themed.texts), index=np.arange(len(themed))[::-1])
+    table = LDA(3, n_sweeps=10).set_output(transform="pandas").fit_transform(texts)
+    assert table.index.equals(texts.index)
+
+
+def test_grid_search_takes_a_corpus(themed):
+    search = GridSearchCV(LDA(n_sweeps=60), {"n_topics": [1, 3]}, cv=2, error_score="raise").fit(themed)
+    assert search.best_params_ == {"n_topics": 3}

@@ -145,3 +145,16 @@ def test_mistakes_are_named(model, call, cause):
 def test_an_unfitted_model_says_so(method):
     with pytest.raises(NotFittedError):
         getattr(LDA(), method)()
+
+
+def test_the_column_of_ids_is_shown_once(themed):
+    frame = pd.DataFrame({"id": [f"{d:04}" for d in range(len(themed))], "text": list(themed.texts)})
+    model = LDA(2, n_sweeps=10).fit(frame)
+    assert model.document_table()["id"].tolist() == frame["id"].tolist()
+    for table in (model.document_table(), model.top_documents(0), model.transform_table(frame)):
+        assert [name for name in table if name.endswith("id")] == ["id"]
+
+
+def test_a_group_column_is_found_in_any_case(model):
+    pd.testing.assert_frame_equal(model.prevalence(" THEME"), model.prevalence("theme"))
+    assert model.report(by="Theme").html == model.report(by="theme").html
