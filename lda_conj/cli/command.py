@@ -14,7 +14,10 @@ import typer
 from lda_conj.cli.printing import note
 
 _MISTAKES = (ValueError, TypeError, OSError, ImportError, MemoryError)
-_FLAGS = {"n_topics": "--topics", "n_jobs": "--jobs", "n_parts": "--parts", "random_state": "--seed"}
+_FLAGS = {"random_state": "--seed"} | {
+    name: "--" + name.removeprefix("n_").replace("_", "-")
+    for name in ("n_topics", "n_jobs", "n_parts", "n_words", "held_out", "min_df", "max_df", "max_words")
+}
 INTERRUPTED = 130
 
 

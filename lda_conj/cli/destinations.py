@@ -1,8 +1,11 @@
 """Checks on where results will go, made before the work and not after it."""
 
+import glob
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+
+from lda_conj.cli.saved import CORPUS
 
 
 def check_folder(folder: Path, names: Iterable[str], overwrite: bool, source: str | Path = "") -> None:
@@ -12,7 +15,7 @@ def check_folder(folder: Path, names: Iterable[str], overwrite: bool, source: st
 
 
 def check_file(path: Path, overwrite: bool, source: str | Path = "") -> None:
-    """Refuse a file that cannot be written, exists already, or is the input `source`. Nothing is created."""
+    """Refuse a file that cannot be written, exists already, or is part of the input `source`. Nothing is created."""
     target = path.expanduser().resolve()
     try:
         tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
@@ -22,8 +25,14 @@ def check_file(path: Path, overwrite: bool, source: str | Path = "") -> None:
         raise IsADirectoryError(f"{path} is a folder; give the name of a file.")
     if target.exists() and not target.is_file():
         raise OSError(f"{path} is a device or a pipe; give the name of a file.")
-    if is_same(source, target):
+    given = Path(source).expanduser()
+    if target.exists() and any(is_same(file, target) for file in [given, *glob.glob(str(given), recursive=True)]):
         raise FileExistsError(f"{path} is the input, which the results would destroy; choose another --out.")
+    is_inside = source and given.resolve() in target.parents
+    if is_inside and target.suffix != ".ldc" and not (given / CORPUS).is_file():
+        raise ValueError(
+            f"{path} is inside the input folder, where it would be read as documents; choose an --out outside {source}."
+        )
     if target.exists() and not overwrite:
         raise FileExistsError(f"{path} already exists; choose another --out, or add --overwrite to replace it.")
 

@@ -42,11 +42,14 @@ class SavedModel(ModelFile):
         Path | None, Option(metavar="FILE", help=f"The model's {CORPUS}, if it does not lie beside the model.")
     ] = None
 
+    @property
+    def corpus_file(self) -> Path:
+        return self.corpus or self.file.with_name(CORPUS)
+
     def load(self) -> "LDA":
         from lda_conj.model import LDA
 
-        beside = self.file.with_name(CORPUS)
-        if self.corpus is None and not beside.is_file():
+        if self.corpus is None and not self.corpus_file.is_file():
             note(f"There is no {CORPUS} beside the model, so texts and metadata are left out; --corpus names one.")
             return super().load()
-        return LDA.load(self.file, corpus=self.corpus or beside)
+        return LDA.load(self.file, corpus=self.corpus_file)

@@ -43,7 +43,8 @@ def report(
     jobs: Jobs = -1,
 ) -> None:
     """Write a page for reading a model, which works offline."""
-    check_file(out, overwrite, saved.file)
+    for source in (saved.file, saved.corpus_file):
+        check_file(out, overwrite, source)
     saved.load().set_params(n_jobs=jobs).report(out, by=by, n_examples=examples, private=private, title=title)
     note(f"Wrote {out}.")
 

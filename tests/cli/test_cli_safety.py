@@ -24,6 +24,7 @@ def contents(folder):
         ("fit missing.csv --out o", "missing.csv"),
         ("fit SURVEY --text-column body --out o", "answer"),
         ("fit SURVEY --topics 0 --out o", "--topics must"),
+        ("fit SURVEY --max-words 0 --out o", "--max-words must"),
         ("fit SURVEY --alpha much --out o", "--alpha takes"),
         ("fit SURVEY --seed-words health --out o", "health=doctor"),
         ("fit SURVEY --encoding nonesuch --out o", "cp949"),
@@ -130,3 +131,20 @@ def test_a_stopped_fit_resumes_to_the_unbroken_result(cli, survey, unbroken, tmp
     cli("resume", tmp_path)
     assert (LDA.load(tmp_path / "model.lda").topic_word_ == unbroken.topic_word_).all()
     assert (tmp_path / "report.html").exists()
+
+
+def test_results_stay_out_of_an_input_of_many_files(cli, survey, tmp_path):
+    shutil.copy(survey, tmp_path / "documents.csv")
+    before = contents(tmp_path)
+    assert "is the input" in cli("fit", tmp_path / "*.csv", "--out", tmp_path, "--overwrite", status=1).stderr
+    for out in (tmp_path, tmp_path / "results"):
+        assert "inside the input" in cli("fit", tmp_path, "--out", out, "--overwrite", status=1).stderr
+    assert contents(tmp_path) == before
+
+
+def test_a_report_never_replaces_the_corpus(cli, results):
+    assert "is the input" in cli("report", results, "--out", results / "corpus.ldc", "--overwrite", status=1).stderr
+
+
+def test_an_assumption_is_told_once(cli, survey, tmp_path):
+    assert cli("prepare", survey, "--out", tmp_path / "a.ldc").output.count("from the column 'answer'") == 1
