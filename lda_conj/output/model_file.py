@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lda_conj.conjugacy.learning import LARGEST_PRIOR, SMALLEST_PRIOR
+from lda_conj.sampling.counting import narrowed
 from lda_conj.sampling.schedule import MAX_PARTS, MAX_TOPICS
 from lda_conj.sampling.state import Average, Record, Settings, State
 from lda_conj.support.files import PathLike, replacing
@@ -48,10 +49,8 @@ def write_model(model: SavedModel, path: PathLike) -> None:
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         archive.writestr(zipfile.ZipInfo("header.json"), json.dumps(header, default=lambda value: value.tolist()))
         for name, array in arrays.items():
-            if array.dtype.kind in "iu":
-                array = array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+                np.save(member, narrowed(array) if array.dtype.kind in "iu" else array, allow_pickle=False)
 
 
 def read_model(path: PathLike) -> SavedModel:

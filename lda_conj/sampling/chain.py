@@ -20,7 +20,7 @@ from lda_conj.sampling.state import Average, Record, State
 INTERVAL = 10  # Sweeps between records, and between updates of the priors.
 FIRST_LEARNING = 30  # Before this the assignments still show their random start.
 PULL = 50.0  # Fresh draws added to each topic's; keeps topics alive when documents are few.
-PATIENCE = 0.1  # Seconds that compiled code may run before Python gets to see a Ctrl-C.
+PATIENCE = 0.3  # Seconds that compiled code may run before Python gets to see a Ctrl-C.
 
 
 def recount(words: Words, assignments: Topics, pseudo_counts: csr_array) -> csr_array:

@@ -1,13 +1,14 @@
 """One chain on the workers of a Dask cluster.
 
-Each worker keeps a run of document parts as a Dask actor. The word parts go round the ring of workers: after a
-round, a worker hands the one part that it is done with straight to its neighbour. The client adds up the totals.
+Each worker keeps a run of document parts as a Dask actor. After a round it tells the others how it changed the topic
+totals, and hands the one word part that it is done with to its neighbour, so that the word parts go round a ring.
 """
 
 import asyncio
 import logging
 import time
-from contextlib import closing
+from collections import defaultdict
+from contextlib import closing, suppress
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +18,7 @@ from scipy.sparse import csr_array, vstack
 
 from lda_conj.conjugacy.tables import Tally
 from lda_conj.sampling.chain import Chain
-from lda_conj.sampling.counting import Topics, Words, as_table, offsets_of
+from lda_conj.sampling.counting import Topics, Words, as_table, narrowed, offsets_of
 from lda_conj.sampling.driver import Controls, drive
 from lda_conj.sampling.schedule import Schedule
 from lda_conj.sampling.shards import SHARDS
@@ -26,7 +27,7 @@ from lda_conj.support.dask import workers_of
 
 MAX_LOSSES = 5  # In a row, without reaching a new checkpoint.
 POLL_SECONDS = 0.5
-HAND_OVER_SECONDS = 120
+EXCHANGE_SECONDS = 120
 
 
 class WorkerLost(ConnectionError):
@@ -82,8 +83,8 @@ class Cluster:
             tokens = np.asarray(words[own[0] : own[-1]]), own - own[0], state.assignments[own[0] : own[-1]]
             word_parts = [(part + state.rounds) % self.n_parts for part in parts]
             rows = {part: _pack(counts[slice(*self.schedule.row_cuts[part : part + 2])]) for part in word_parts}
-            neighbour = self.holders[number - 1] if len(self.holders) > 1 else None
-            replies.append(self.holders[number].load(self.schedule, parts, *tokens, rows, neighbour, n_threads))
+            others = [self.holders[number - step] for step in range(1, len(self.holders))]
+            replies.append(self.holders[number].load(self.schedule, parts, *tokens, rows, others, n_threads))
         self._results(replies)
         self.rounds = state.rounds
 
@@ -92,12 +93,8 @@ class Cluster:
             self.client.cancel(self.futures, force=True)
 
     def run(self, first: int, n_rounds: int, alpha: NDArray, eta: float, totals: NDArray) -> NDArray:
-        for number in range(first, first + n_rounds):
-            # Plain bytes cross in the message itself, which is quicker than Dask's framing of arrays.
-            replies = self._ask("step", number, alpha.tobytes(), eta, totals.astype("<i4").tobytes())
-            totals = totals + sum(np.frombuffer(reply, "<i4") - totals for reply in replies)
         self.rounds = first + n_rounds
-        return totals
+        return self._ask("run", first, n_rounds, alpha, eta, totals)[0]
 
     def word_counts(self) -> csr_array:
         rows = {part: packed for reply in self._ask("word_rows", self.rounds) for part, packed in reply.items()}
@@ -117,20 +114,19 @@ class Cluster:
         return self._results(replies)
 
     def _results(self, replies: list[Any]) -> list[Any]:
-        return [self._result(reply) for reply in replies]
-
-    def _result(self, reply: Any) -> Any:
+        """Wait for all replies. One that has failed counts at once, since the other workers may be waiting for it."""
         while True:
             try:
-                return reply.result(timeout=POLL_SECONDS)
-            except TimeoutError:
-                self._check_workers()
-                if reply.done():  # It came just now, or the time ran out on a worker.
-                    return reply.result()
+                with suppress(TimeoutError):
+                    return [reply.result(timeout=POLL_SECONDS) for reply in replies]
+                for reply in replies:
+                    if reply.done():
+                        reply.result()
             except Exception:  # Either our own error, or one of the many ways in which a death shows.
                 time.sleep(POLL_SECONDS)  # The scheduler needs a moment to notice.
                 self._check_workers()
                 raise
+            self._check_workers()
 
     def _check_workers(self) -> None:
         if not self.workers.keys() <= workers_of(self.client).keys():
@@ -138,7 +134,11 @@ class Cluster:
 
 
 class Holder:
-    """The actor on a worker."""
+    """The actor on a worker.
+
+    All actors of a worker share one thread. Methods that wait for other workers are async and so stay off that thread,
+    since a call to a dead actor never returns.
+    """
 
     def load(
         self,
@@ -148,34 +148,31 @@ class Holder:
         offsets: NDArray[np.int64],
         topics: Topics,
         rows: dict[int, Any],
-        neighbour: Any,
+        others: list[Any],
         n_threads: int,
     ) -> None:
+        """Take the tokens and the first word parts. The first of the `others` is the neighbour."""
         self.shard = SHARDS[schedule.settings.kernel](schedule, parts, words, offsets, topics)
-        self.inbox, self.neighbour, self.n_threads = rows, neighbour, n_threads
+        self.others, self.n_threads = others, n_threads
+        self.inbox: dict[int, asyncio.Queue[Any]] = defaultdict(asyncio.Queue)  # By round: another may be one ahead.
+        self._put(rows)
 
-    async def receive(self, part: int, packed: Any) -> None:
-        """Take a word part for the next round."""
-        self.inbox[part] = packed
+    async def receive(self, number: int, change: bytes, rows: dict[int, Any]) -> None:
+        self.inbox[number].put_nowait((change, rows))
 
-    async def step(self, number: int, alpha: bytes, eta: float, totals: bytes) -> bytes:
-        """Sample a round, and hand a word part on.
-
-        All actors of a worker share one thread. This stays off it, since a call to a dead neighbour never returns.
-        """
-
-        def sample() -> tuple[NDArray, Any]:
-            parts, priors = self._word_parts(number), (np.frombuffer(alpha), eta)
-            seen = self.shard.run(number, 1, *priors, np.frombuffer(totals, "<i4"), self.n_threads)
-            return seen, None if self.neighbour is None else (parts[0], self._take(parts[0]))
-
-        seen, leaving = await asyncio.to_thread(sample)
-        if leaving is not None:
-            await asyncio.wait_for(self.neighbour.receive(*leaving), HAND_OVER_SECONDS)
-        return seen.astype("<i4").tobytes()
+    async def run(self, first: int, n_rounds: int, alpha: NDArray, eta: float, totals: NDArray) -> NDArray:
+        for number in range(first, first + n_rounds):
+            before, totals = (
+                totals,
+                await asyncio.to_thread(self.shard.run, number, 1, alpha, eta, totals, self.n_threads),
+            )
+            if self.others:
+                async with asyncio.timeout(EXCHANGE_SECONDS):
+                    totals += await self._exchange(number, totals - before)
+        return totals
 
     def word_rows(self, next_round: int) -> dict[int, Any]:
-        return {part: self._take(part) for part in self._word_parts(next_round)}
+        return self._take(self._word_parts(next_round))
 
     def doc_tally(self) -> Tally:
         return self.shard.doc_tally(self.n_threads)
@@ -183,27 +180,37 @@ class Holder:
     def assignments(self) -> Topics:
         return self.shard.assignments()
 
+    async def _exchange(self, number: int, own_change: NDArray) -> NDArray:
+        """End a round, and return the others' change to the totals. Plain bytes cross sooner than arrays."""
+        change, leaving = own_change.astype("<i4").tobytes(), self._take(self._word_parts(number)[:1])
+        receipts = [other.receive(number, change, {} if n else leaving) for n, other in enumerate(self.others)]
+        total = np.zeros(len(own_change), np.int32)
+        for _ in self.others:
+            change, rows = await self.inbox[number].get()
+            total += np.frombuffer(change, "<i4")
+            self._put(rows)
+        del self.inbox[number]
+        for receipt in receipts:
+            await receipt
+        return total
+
     def _word_parts(self, number: int) -> list[int]:
-        """Return the word parts that this worker has in a round, with any that have just arrived put in place."""
-        settings, row_cuts = self.shard.settings, self.shard.schedule.row_cuts
-        parts = [(part + number) % settings.n_parts for part in self.shard.parts]
-        for part in parts:
-            if part in self.inbox:
-                self.shard.put_rows(row_cuts[part], _unpack(self.inbox.pop(part), settings.n_topics))
-        return parts
+        return [(part + number) % self.shard.settings.n_parts for part in self.shard.parts]
 
-    def _take(self, part: int) -> Any:
-        return _pack(self.shard.take_rows(*self.shard.schedule.row_cuts[part : part + 2]))
+    def _put(self, rows: dict[int, Any]) -> None:
+        for part, packed in rows.items():
+            self.shard.put_rows(self.shard.schedule.row_cuts[part], _unpack(packed, self.shard.settings.n_topics))
+
+    def _take(self, parts: list[int]) -> dict[int, Any]:
+        return {part: _pack(self.shard.take_rows(*self.shard.schedule.row_cuts[part : part + 2])) for part in parts}
 
 
-def _pack(counts: csr_array) -> tuple[int, bytes]:
-    """Return the number of entries, and the counts, row lengths and topics in one piece."""
-    arrays = counts.data.astype("<i4"), np.diff(counts.indptr).astype("<u2"), counts.indices.astype("<u2")
-    return counts.nnz, b"".join(array.tobytes() for array in arrays)
+def _pack(counts: csr_array) -> list[tuple[str, bytes]]:
+    """Return the counts, their topics and the rows' lengths, each in the narrowest type that holds it."""
+    arrays = map(narrowed, (counts.data, counts.indices, np.diff(counts.indptr)))
+    return [(array.dtype.str, array.tobytes()) for array in arrays]
 
 
-def _unpack(packed: tuple[int, bytes], n_topics: int) -> csr_array:
-    n_entries, data = packed
-    counts, rest = np.frombuffer(data, "<i4", n_entries), np.frombuffer(data, "<u2", offset=4 * n_entries)
-    lengths, topics = np.split(rest, [len(rest) - n_entries])
+def _unpack(packed: list[tuple[str, bytes]], n_topics: int) -> csr_array:
+    counts, topics, lengths = (np.frombuffer(data, dtype) for dtype, data in packed)
     return as_table(counts, topics, offsets_of(lengths), n_topics)

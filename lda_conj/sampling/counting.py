@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from lda_conj.sampling.draws import stream_key
+from lda_conj.sampling.vectors import LANES, at, bits, load, lowest_bit
 from lda_conj.support.compiled import kernel
 
 Words = NDArray[np.int32]
@@ -16,6 +17,11 @@ def read_only(array: NDArray, dtype: type) -> NDArray:
     view: NDArray = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
+
+
+def narrowed(array: NDArray[np.integer]) -> NDArray[np.unsignedinteger]:
+    """Return non-negative integers in the narrowest type that holds them."""
+    return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
 
 
 def offsets_of(lengths: NDArray[np.integer]) -> NDArray[np.int64]:
@@ -49,6 +55,14 @@ def count_by_word(words: Words, topics: Topics, n_words: int, n_topics: int) -> 
     offsets, grouped = np.zeros(n_words + 2, np.int64), np.empty(len(topics), np.uint16)
     _group_by_word(read_only(words, np.int32), read_only(topics, np.uint16), offsets, grouped)
     return count_by_document(offsets[:-1], grouped, n_topics).tocsc().tocsr()
+
+
+def compress(table: NDArray, n_topics: int) -> csr_array:
+    """Return the non-zero cells of a table whose rows are padded with zeros to whole vectors."""
+    found, counts = np.empty((2, table.size), np.int32)  # Memory that is never written costs nothing.
+    ends = np.zeros(len(table) + 1, np.int64)
+    _list_cells(table, found, counts, ends)
+    return as_table(counts[: ends[-1]].copy(), found[: ends[-1]].copy(), ends, n_topics)
 
 
 def sort_tokens(
@@ -88,6 +102,22 @@ def _count_runs(
         for entry in range(ends[run], end):
             counts[entry], tally[found[entry]] = tally[found[entry]], 0
         ends[run + 1] = end
+
+
+@kernel
+def _list_cells(table: NDArray, found: NDArray, counts: NDArray, ends: NDArray) -> None:
+    (n_rows, width), end = table.shape, 0
+    for row in range(n_rows):
+        cells = at(table, row * width)
+        for first in range(0, width, 64):  # One loop over 64 cells mispredicts less than one over each vector.
+            present = 0
+            for k in range(0, min(64, width - first), LANES):
+                present |= (bits(load(at(cells, first + k)) == 0) ^ 0xFF) << k
+            while present:
+                topic, present = first + lowest_bit(present), present & present - 1
+                found[end], counts[end] = topic, cells[topic]
+                end += 1
+        ends[row + 1] = end
 
 
 @kernel

@@ -19,7 +19,7 @@ from lda_conj.sampling.vectors import at, instruction
 from lda_conj.support.compiled import inline
 
 # Places in `Rounds.counters`, a cache line apart.
-_CLAIMED, _FINISHED, _OPEN_ROUND = 0, 8, 16
+_CLAIMED, _FINISHED, _OPEN_ROUND, _TAKEN = 0, 8, 16, 24
 
 
 class Rounds(NamedTuple):
@@ -36,15 +36,21 @@ class Rounds(NamedTuple):
     totals: NDArray[np.int32]
     seen: NDArray[np.int32]  # Each block's copy of the totals, one per row.
     counters: NDArray[np.int64]
+    home: int = 0  # The row that this thread tries first, so that its core's caches stay of use.
 
 
-def new_counters() -> NDArray[np.int64]:
-    return np.zeros(_OPEN_ROUND + 8, np.int64)
+def new_counters(n_rows: int) -> NDArray[np.int64]:
+    return np.zeros(_TAKEN + n_rows, np.int64)
 
 
 @instruction(types.int64)
 def _fetch_add(builder: Any, pointer: Any, amount: Any) -> Any:
     return builder.atomic_rmw("add", pointer, amount, "seq_cst")
+
+
+@instruction(types.int64)
+def _exchange(builder: Any, pointer: Any, value: Any) -> Any:
+    return builder.atomic_rmw("xchg", pointer, value, "seq_cst")
 
 
 @instruction(types.int64)
@@ -73,13 +79,14 @@ def claim(rounds: Rounds) -> tuple[int, int, int, Any]:
     Returns its document part less `first_part` (or -1 if no block is left), its word part, the key of its random
     numbers, and its copy of the totals.
     """
-    ticket = _fetch_add(at(rounds.counters, _CLAIMED), 1)
-    step, row = ticket // len(rounds.seen), ticket % len(rounds.seen)
-    seen, totals = at(rounds.seen, row * rounds.seen.shape[1]), at(rounds.totals, 0)
+    step, row = _fetch_add(at(rounds.counters, _CLAIMED), 1) // len(rounds.seen), rounds.home
     if step >= rounds.n_rounds:
-        return -1, 0, 0, seen
+        return -1, 0, 0, at(rounds.seen, 0)
     while _fetch(at(rounds.counters, _OPEN_ROUND)) < step:
         _yield()
+    while _exchange(at(rounds.counters, _TAKEN + row), step + 1) > step:  # A round has as many claims as rows.
+        row = (row + 1) % len(rounds.seen)
+    seen, totals = at(rounds.seen, row * rounds.seen.shape[1]), at(rounds.totals, 0)
     for topic in range(len(rounds.totals)):
         seen[topic] = totals[topic]
     part, number = rounds.first_part + row, rounds.first + step

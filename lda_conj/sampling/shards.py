@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from lda_conj.conjugacy.tables import Tally
 from lda_conj.sampling import dense_kernel, sparse_kernel
-from lda_conj.sampling.counting import Topics, Words, as_table, count_by_document, offsets_of, sort_tokens
+from lda_conj.sampling.counting import Topics, Words, as_table, compress, count_by_document, offsets_of, sort_tokens
 from lda_conj.sampling.rounds import Rounds, new_counters
 from lda_conj.sampling.schedule import Schedule
 from lda_conj.sampling.search import SQUARE
@@ -64,10 +64,12 @@ class Shard(ABC):
         padded_alpha[:n_topics], padded_totals[:n_topics] = alpha, totals
         priors = padded_alpha, np.float32(eta), np.float32(eta * len(self.schedule.row_words))
         seen = _zeros(np.int32, len(self.parts), _round_up(self.width, 32) + 32)  # Rows share no cache lines.
-        rounds = Rounds(first, n_rounds, n_parts, self.parts.start, seed, *priors, padded_totals, seen, new_counters())
-        n_others = min(n_threads, len(self.parts)) - 1
-        with ThreadPoolExecutor(max(n_others, 1)) as pool:
-            others = [pool.submit(self.sample, rounds, self.tables, self._scratch()) for _ in range(n_others)]
+        shared = padded_totals, seen, new_counters(len(seen))
+        rounds = Rounds(first, n_rounds, n_parts, self.parts.start, seed, *priors, *shared)
+        n_threads = min(n_threads, len(seen))
+        with ThreadPoolExecutor(n_threads) as pool:
+            turns = [rounds._replace(home=number * len(seen) // n_threads) for number in range(1, n_threads)]
+            others = [pool.submit(self.sample, turn, self.tables, self._scratch()) for turn in turns]
             self.sample(rounds, self.tables, self._scratch())
             for other in others:
                 other.result()
@@ -123,17 +125,11 @@ class DenseShard(Shard):
             _zeros(np.float32, self.width), _zeros(np.float32, dense_kernel.FLIGHT * self.width)
         )
 
-    def _compress(self, table: NDArray) -> csr_array:
-        cells = np.flatnonzero(table != 0)
-        offsets = np.searchsorted(cells, np.arange(len(table) + 1) * self.width)
-        topics = cells - cells // self.width * self.width  # numpy divides by a constant far faster than it takes %.
-        return as_table(table.take(cells), topics, offsets, self.settings.n_topics)
-
     def _doc_counts(self, first: int, stop: int) -> csr_array:
-        return self._compress(self.tables.doc_topic[first:stop])
+        return compress(self.tables.doc_topic[first:stop], self.settings.n_topics)
 
     def take_rows(self, first: int, stop: int) -> csr_array:
-        return self._compress(self.tables.word_topic[first:stop])
+        return compress(self.tables.word_topic[first:stop], self.settings.n_topics)
 
     def put_rows(self, first: int, counts: csr_array) -> None:
         _expand(counts, self.tables.word_topic[first : first + counts.shape[0]])
