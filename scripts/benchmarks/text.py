@@ -7,18 +7,14 @@ uncompressed .npz file and the texts as uncompressed Feather, which are its quic
 
 import json
 import tempfile
-import threading
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, repeat
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import psutil
 
-from benchmarks.common import Options, timed
+from benchmarks.common import MemoryWatch, Options, apart, timed
 from lda_conj.corpus import Corpus, stop_list
 from lda_conj.corpus.reading import Reader
 
@@ -51,9 +47,8 @@ def plot(table: pd.DataFrame) -> Any:
 
 
 def _apart(tool: Callable[..., Any], case: str, options: Options) -> dict[str, tuple[float, float]]:
-    """Use a process for each, so that one tool's freed memory cannot hide the next one's needs."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process, tempfile.TemporaryDirectory() as folder:
-        return process.submit(tool, case, options, Path(folder)).result()
+    with tempfile.TemporaryDirectory() as folder:
+        return apart(tool, case, options, Path(folder))
 
 
 def _ours(case: str, options: Options, folder: Path) -> dict[str, tuple[float, float]]:
@@ -121,15 +116,7 @@ class _Measure:
         self.results: dict[str, tuple[float, float]] = {}
 
     def __call__(self, name: str, job: Callable[[], Any]) -> Any:
-        process, done = psutil.Process(), threading.Event()
-        memory = [process.memory_info().rss]
-
-        def watch() -> None:
-            while not done.wait(0.02):
-                memory.append(process.memory_info().rss)
-
-        threading.Thread(target=watch, daemon=True).start()
-        seconds, result = timed(job, self.repeats)
-        done.set()
-        self.results[name] = seconds, (max(*memory, process.memory_info().rss) - memory[0]) / 1e6
+        with MemoryWatch() as memory:
+            seconds, result = timed(job, self.repeats)
+        self.results[name] = seconds, memory.added / 1e6
         return result
