@@ -26,7 +26,7 @@ def check_file(path: Path, overwrite: bool, source: str | Path = "") -> None:
     if target.exists() and not target.is_file():
         raise OSError(f"{path} is a device or a pipe; give the name of a file.")
     given = Path(source).expanduser()
-    if target.exists() and any(is_same(file, target) for file in [given, *glob.glob(str(given), recursive=True)]):
+    if target.exists() and any(is_same(file, target) for file in [str(given), *glob.glob(str(given), recursive=True)]):
         raise FileExistsError(f"{path} is the input, which the results would destroy; choose another --out.")
     is_inside = source and given.resolve() in target.parents
     if is_inside and target.suffix != ".ldc" and not (given / CORPUS).is_file():
