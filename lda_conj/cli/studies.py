@@ -1,6 +1,7 @@
 """The commands that make many fits: alpha-study, choose-k and stability."""
 
 import shutil
+import zlib
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -39,7 +40,8 @@ class Run:
         """Make the study, print it and save it. Until it is complete, its finished fits are kept in the folder."""
         unfinished = None
         if self.out is not None:
-            unfinished = self.out.expanduser() / f".{kind.name}-unfinished"
+            request = zlib.crc32(repr((source, self.seed, settings)).encode())  # No other may replace its results.
+            unfinished = self.out.expanduser() / f".{kind.name}-unfinished-{request:08x}"
             check_folder(self.out, kind.file_names(), self.overwrite or unfinished.is_dir(), source.corpus)
         with ExitStack() as stack:
             if self.scheduler is not None:
@@ -49,8 +51,9 @@ class Run:
             study = make(corpus, random_state=self.seed, n_jobs=self.jobs, checkpoint=unfinished, **settings)
         if self.out is not None and unfinished is not None:
             study.save(self.out)
-            if study.complete:
-                shutil.rmtree(unfinished)
+            for folder in unfinished.parent.glob(f".{kind.name}-unfinished-*"):
+                if study.complete or folder != unfinished:
+                    shutil.rmtree(folder)
             note(f"Wrote {kind.name}.csv, {kind.name}.png and more to {self.out}.")
             if not study.complete:
                 note("Run the same command again to finish the study.")

@@ -193,6 +193,7 @@ def test_an_interrupted_command_saves_and_then_finishes(interrupt_after, tmp_pat
     interrupt_after(4)
     assert CliRunner().invoke(app, command).exit_code == 130
     assert len(pd.read_csv(tmp_path / "choose-k.csv")) == 4
+    assert "already exists" in CliRunner().invoke(app, [*command, "--seed", "1"]).stderr
     finished = CliRunner().invoke(app, command)
     assert finished.exit_code == 0 and "Found 4 of 9 fits" in finished.stderr
     assert len(pd.read_csv(tmp_path / "choose-k.csv")) == 9 and not list(tmp_path.glob(".*"))
