@@ -162,10 +162,8 @@ class Holder:
 
     async def run(self, first: int, n_rounds: int, alpha: NDArray, eta: float, totals: NDArray) -> NDArray:
         for number in range(first, first + n_rounds):
-            before, totals = (
-                totals,
-                await asyncio.to_thread(self.shard.run, number, 1, alpha, eta, totals, self.n_threads),
-            )
+            before = totals
+            totals = await asyncio.to_thread(self.shard.run, number, 1, alpha, eta, before, self.n_threads)
             if self.others:
                 async with asyncio.timeout(EXCHANGE_SECONDS):
                     totals += await self._exchange(number, totals - before)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lda_conj.sampling.draws import uniform, uniforms
 from lda_conj.sampling.rounds import Rounds, claim, finish
 from lda_conj.sampling.search import SQUARE, pick_column, pick_place, pick_sixteen
-from lda_conj.sampling.vectors import LANES, at, at_most, load, prefetch, splat, store, to_float
+from lda_conj.sampling.vectors import LANES, at, at_most, lane_numbers, load, prefetch, splat, store, to_float
 from lda_conj.support.compiled import inline, kernel
 
 FLIGHT = 16
@@ -43,11 +43,6 @@ class Scratch(NamedTuple):
 def _weights(word_counts: Any, doc_counts: Any, alpha: Any, eta: float, inverse: Any) -> Any:
     """Return (n_dk + alpha_k) (n_wk + eta) / (n_k + V eta) for eight topics."""
     return (to_float(load(doc_counts)) + alpha) * inverse * (to_float(load(word_counts)) + eta)
-
-
-@inline
-def _inverse(totals: Any, eta_sum: float) -> Any:
-    return splat(float32(1)) / (to_float(totals) + eta_sum)
 
 
 @inline
@@ -94,7 +89,7 @@ def sample_dense(rounds: Rounds, tables: Tables, scratch: Scratch) -> None:
             if due == 0:
                 due = period
                 for c in range(n_chunks):
-                    store(at(inverse, c * LANES), _inverse(load(at(totals, c * LANES)), eta_sum))
+                    store(at(inverse, c * LANES), splat(float32(1)) / (to_float(load(at(totals, c * LANES))) + eta_sum))
             due -= 1
             for j in range(0, FLIGHT, 2):  # Two tokens share the loads of alpha and the inverses.
                 (word_a, doc_a), (word_b, doc_b) = _rows(view, first + j), _rows(view, first + j + 1)
@@ -119,16 +114,21 @@ def sample_dense(rounds: Rounds, tables: Tables, scratch: Scratch) -> None:
             for j in range(FLIGHT):
                 _count(view, first + j, int64(1), totals)
 
+        # Most tokens keep their topic. If they write nothing, the processor can start on the next before they end.
         for i in range(alone, stop):
-            _count(view, i, int64(-1), totals)
-            word_a, doc_a = _rows(view, i)
+            (word_a, doc_a), old = _rows(view, i), int64(topics[i])
             mass_a = splat(float32(0))
             for c in range(n_chunks):
                 k = c * LANES
-                scale = _inverse(load(at(totals, k)), eta_sum)
-                mass_a += _weights(at(word_a, k), at(doc_a, k), load(at(alpha, k)), eta, scale)
+                own = to_float(lane_numbers() == old - k)  # -1 in the token's own topic.
+                in_doc, in_word = to_float(load(at(doc_a, k))) + own, to_float(load(at(word_a, k))) + own
+                in_topic = to_float(load(at(totals, k))) + own
+                mass_a += (in_doc + load(at(alpha, k))) * (in_word + eta) / (in_topic + eta_sum)
                 store(at(sums, k), mass_a)
             column, target = pick_column(mass_a, uniform(key, i - start))
-            topics[i] = min(pick_place(sums, n_chunks, column, target) * LANES + column, last_topic)
-            _count(view, i, int64(1), totals)
+            new = min(pick_place(sums, n_chunks, column, target) * LANES + column, last_topic)
+            if new != old:
+                _count(view, i, int64(-1), totals)
+                topics[i] = new
+                _count(view, i, int64(1), totals)
         finish(rounds)

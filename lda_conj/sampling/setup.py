@@ -31,9 +31,9 @@ def is_learned(prior: Any) -> bool:
 
 
 def checked_alpha(alpha: Any, n_topics: int) -> NDArray[np.float64]:
+    if np.shape(alpha) not in ((), (n_topics,)):
+        raise ValueError(f"alpha has {np.size(alpha)} values for {n_topics} topics; give one number, or one per topic.")
     values = _checked_prior("alpha", FIRST_ALPHA if is_learned(alpha) else alpha)
-    if values.shape not in ((), (n_topics,)):
-        raise ValueError(f"alpha has {values.size} values for {n_topics} topics; give one number, or one per topic.")
     return np.full(n_topics, values)
 
 

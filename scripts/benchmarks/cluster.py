@@ -27,7 +27,7 @@ def run(options: Options) -> pd.DataFrame:
         Client(cluster) as client,
     ):
         for n_topics in options.topics or [100]:
-            model = LDA(n_topics, alpha=ALPHA, eta=ETA, n_sweeps=options.sweeps or 100, n_jobs=1, progress=False)
+            model = LDA(n_topics, alpha=ALPHA, eta=ETA, n_sweeps=options.sweeps or 200, n_jobs=1, progress=False)
             rows.append(_compare(model, corpus, client))
     return pd.DataFrame(rows)
 

@@ -63,5 +63,5 @@ class MemoryWatch:
         self.peak = max(self.peak, self.process.memory_info().rss)
 
     def _watch(self) -> None:
-        while not self.done.wait(0.01):
+        while not self.done.wait(0.05):
             self._look()
