@@ -1,7 +1,7 @@
 """One chain on the workers of a Dask cluster.
 
-Each worker keeps a run of document parts as a Dask actor. After a round it tells the others how it changed the topic
-totals, and hands the one word part that it is done with to its neighbour, so that the word parts go round a ring.
+Each worker keeps a run of document parts as a Dask actor. After a round it hands the one word part that it is done
+with to its neighbour, so that the word parts go round a ring, and all learn how the others changed the topic totals.
 """
 
 import asyncio
@@ -83,7 +83,7 @@ class Cluster:
             tokens = np.asarray(words[own[0] : own[-1]]), own - own[0], state.assignments[own[0] : own[-1]]
             word_parts = [(part + state.rounds) % self.n_parts for part in parts]
             rows = {part: _pack(counts[slice(*self.schedule.row_cuts[part : part + 2])]) for part in word_parts}
-            others = [self.holders[number - step] for step in range(1, len(self.holders))]
+            others = [self.holders[number - step] for step in range(1, len(self.holders)) if step.bit_count() == 1]
             replies.append(self.holders[number].load(self.schedule, parts, *tokens, rows, others, n_threads))
         self._results(replies)
         self.rounds = state.rounds
@@ -151,14 +151,14 @@ class Holder:
         others: list[Any],
         n_threads: int,
     ) -> None:
-        """Take the tokens and the first word parts. The first of the `others` is the neighbour."""
+        """Take the tokens and the first word parts. `others` lie 1, 2, 4, ... places on round the ring."""
         self.shard = SHARDS[schedule.settings.kernel](schedule, parts, words, offsets, topics)
         self.others, self.n_threads = others, n_threads
-        self.inbox: dict[int, asyncio.Queue[Any]] = defaultdict(asyncio.Queue)  # By round: another may be one ahead.
+        self.inbox: dict[Any, asyncio.Queue[Any]] = defaultdict(asyncio.Queue)  # By round and hop.
         self._put(rows)
 
-    async def receive(self, number: int, change: bytes, rows: dict[int, Any]) -> None:
-        self.inbox[number].put_nowait((change, rows))
+    async def receive(self, number: int, hop: int, changes: dict[int, bytes], rows: dict[int, Any]) -> None:
+        self.inbox[number, hop].put_nowait((changes, rows))
 
     async def run(self, first: int, n_rounds: int, alpha: NDArray, eta: float, totals: NDArray) -> NDArray:
         for number in range(first, first + n_rounds):
@@ -166,7 +166,7 @@ class Holder:
             totals = await asyncio.to_thread(self.shard.run, number, 1, alpha, eta, before, self.n_threads)
             if self.others:
                 async with asyncio.timeout(EXCHANGE_SECONDS):
-                    totals += await self._exchange(number, totals - before)
+                    totals = before + await self._exchange(number, totals - before)
         return totals
 
     def word_rows(self, next_round: int) -> dict[int, Any]:
@@ -179,18 +179,16 @@ class Holder:
         return self.shard.assignments()
 
     async def _exchange(self, number: int, own_change: NDArray) -> NDArray:
-        """End a round, and return the others' change to the totals. Plain bytes cross sooner than arrays."""
-        change, leaving = own_change.astype("<i4").tobytes(), self._take(self._word_parts(number)[:1])
-        receipts = [other.receive(number, change, {} if n else leaving) for n, other in enumerate(self.others)]
-        total = np.zeros(len(own_change), np.int32)
-        for _ in self.others:
-            change, rows = await self.inbox[number].get()
-            total += np.frombuffer(change, "<i4")
+        """End a round, and return all workers' change to the totals. Each hop doubles the changes that one knows."""
+        changes = {self.shard.parts.start: own_change.astype("<i4").tobytes()}  # Bytes cross sooner than arrays.
+        for hop, other in enumerate(self.others):
+            receipt = other.receive(number, hop, changes, {} if hop else self._take(self._word_parts(number)[:1]))
+            more, rows = await self.inbox[number, hop].get()
+            del self.inbox[number, hop]
+            changes = changes | more
             self._put(rows)
-        del self.inbox[number]
-        for receipt in receipts:
             await receipt
-        return total
+        return np.sum([np.frombuffer(change, "<i4") for change in changes.values()], axis=0)
 
     def _word_parts(self, number: int) -> list[int]:
         return [(part + number) % self.shard.settings.n_parts for part in self.shard.parts]

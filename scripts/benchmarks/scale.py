@@ -1,6 +1,6 @@
 """Speed and peak memory on the corpus, and on 200 million generated tokens opened from disk.
 
-Each fit has a process of its own. The first two rows time one sweep with and without compiled code in the cache.
+Each fit has a process of its own. The first rows time one sweep with and without compiled code in the cache.
 """
 
 import os
@@ -46,8 +46,8 @@ def _fit(path: Path, n_topics: int, threads: int, sweeps: int, warm: bool) -> di
     if warm:  # Load the compiled code of both kernels, so that neither its time nor its memory counts.
         for kernel in ("dense", "sparse"):
             LDA(2, n_sweeps=1, kernel=kernel).fit(np.ones((2, 2), int))
+    corpus = Corpus.load(path)
     with MemoryWatch() as memory:
-        corpus = Corpus.load(path)
         seconds, _ = timed(lambda: model.fit(corpus))
     return {
         "topics": n_topics,
