@@ -25,6 +25,8 @@ def prose(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    if "demo:lee" in str(examples(page)):
+        pytest.importorskip("gensim")
     monkeypatch.chdir(tmp_path)
     names = {}
     for kind, code in examples(page):

@@ -119,6 +119,8 @@ def test_export_gives_a_state_that_imports(cli, results, model, tmp_path):
     ],
 )
 def test_prepare_passes_its_options_on(cli, survey, tmp_path, arguments, options):
+    if "phrases" in options:
+        pytest.importorskip("gensim")
     cli("prepare", survey, *arguments, "--out", tmp_path / "c.ldc")
     prepared, expected = Corpus.load(tmp_path / "c.ldc"), Corpus.read(survey, **options)
     assert (prepared.vocabulary, len(prepared)) == (expected.vocabulary, len(expected))
