@@ -22,7 +22,8 @@ from lda_conj.corpus.pieces import Pieces, RemotePieces
 from lda_conj.corpus.storage import is_saved_corpus
 from lda_conj.corpus.text_files import read_documents, read_table
 from lda_conj.corpus.texts import Texts
-from lda_conj.corpus.tokens import blocks, offsets_of
+from lda_conj.corpus.tokens import blocks
+from lda_conj.support.arrays import offsets_of
 from lda_conj.support.dask import workers_of
 
 PIECE_BYTES = 1 << 25

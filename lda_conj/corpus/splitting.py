@@ -19,7 +19,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from lda_conj.corpus.tokens import Tokens, gather, new_numbering, offsets_of
+from lda_conj.corpus.tokens import Tokens, gather, new_numbering
+from lda_conj.support.arrays import offsets_of
 
 Span = tuple[int, int, str]
 Cut = tuple[np.ndarray, np.ndarray, list[str], list[str]]

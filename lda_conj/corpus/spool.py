@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lda_conj.corpus.tokens import check_size, offsets_of
+from lda_conj.corpus.tokens import check_size
+from lda_conj.support.arrays import offsets_of
 
 IN_MEMORY_BYTES = 1 << 23
 Arrays = tuple[np.ndarray, np.ndarray]  # words and offsets

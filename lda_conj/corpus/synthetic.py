@@ -6,7 +6,8 @@ import numpy as np
 
 from lda_conj.corpus.corpus import Corpus
 from lda_conj.corpus.matrices import check_memory
-from lda_conj.corpus.tokens import BLOCK, blocks, check_size, offsets_of
+from lda_conj.corpus.tokens import BLOCK, blocks, check_size
+from lda_conj.support.arrays import offsets_of
 from lda_conj.support.compiled import kernel
 
 

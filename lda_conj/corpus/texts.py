@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from lda_conj.corpus.spool import release, spool
-from lda_conj.corpus.tokens import blocks, offsets_of
+from lda_conj.corpus.tokens import blocks
+from lda_conj.support.arrays import offsets_of
 
 BLOCK_BYTES = 1 << 21
 PART_BYTES = 1 << 16

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lda_conj.support.arrays import offsets_of
+
 MAX_TOKENS = 2**32 - 1
 MAX_DOCUMENTS = 500_000_000
 MAX_WORDS = 50_000_000
@@ -30,13 +32,6 @@ def check_size(n_documents: float = 0, n_words: float = 0, n_tokens: float = 0) 
             raise ValueError(
                 f"The input claims {int(size):,} {name}, and the limit is {limit:,}; check it, or use a part."
             )
-
-
-def offsets_of(lengths: Any) -> np.ndarray:
-    """Return 0 and the running totals of `lengths`."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
-    return offsets
 
 
 def blocks(offsets: np.ndarray, size: int = BLOCK) -> Iterator[tuple[int, int]]:

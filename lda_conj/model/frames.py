@@ -1,7 +1,6 @@
 """The columns that the model's tables share, and the checks on their arguments."""
 
 from collections.abc import Iterable, Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from lda_conj.corpus import Corpus
 from lda_conj.corpus.columns import columns_like
 from lda_conj.corpus.texts import Texts
 from lda_conj.corpus.tokens import blocks
+from lda_conj.sampling.setup import whole_number
 
 PIECE_BYTES = 1 << 23
 
@@ -130,6 +130,4 @@ def grouped(metadata: pd.DataFrame, by: Any, period: str | None = None) -> tuple
 def at_least(least: int, **argument: Any) -> int:
     """Return the one keyword argument, which must be a whole number of at least `least`."""
     ((name, value),) = argument.items()
-    if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-    return int(value)
+    return whole_number(name, value, least)

@@ -18,11 +18,12 @@ from scipy.sparse import csr_array, vstack
 
 from lda_conj.conjugacy.tables import Tally
 from lda_conj.sampling.chain import Chain
-from lda_conj.sampling.counting import Topics, Words, as_table, narrowed, offsets_of
+from lda_conj.sampling.counting import Topics, Words, as_table, narrowed
 from lda_conj.sampling.driver import Controls, drive
 from lda_conj.sampling.schedule import Schedule
 from lda_conj.sampling.shards import SHARDS
 from lda_conj.sampling.state import State
+from lda_conj.support.arrays import offsets_of
 from lda_conj.support.dask import workers_of
 
 MAX_LOSSES = 5  # In a row, without reaching a new checkpoint.

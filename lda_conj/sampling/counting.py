@@ -24,10 +24,6 @@ def narrowed(array: NDArray[np.integer]) -> NDArray[np.unsignedinteger]:
     return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
 
 
-def offsets_of(lengths: NDArray[np.integer]) -> NDArray[np.int64]:
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
 def as_table(counts: NDArray, topics: NDArray, offsets: NDArray[np.int64], n_topics: int) -> csr_array:
     """Wrap rows of entries, keeping their order. There are never more entries than an int32 can count."""
     parts = (array.astype(np.int32, copy=False) for array in (counts, topics, offsets))

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lda_conj.conjugacy.tables import posterior_mean
+from lda_conj.sampling.counting import read_only
 from lda_conj.sampling.draws import stream_key, uniform
 from lda_conj.support.compiled import inline, kernel
 from lda_conj.support.threads import thread_map
@@ -90,8 +91,7 @@ def _sampler(
     n_topics, stream = word_topic.shape[1], int(seed) % 2**63
     exact_up_to = sum(n_topics * 2**n + 3**n // 2 <= EXACT_STEPS for n in range(1, 11))
     effort = _effort(start, n_sweeps)._replace(exact_up_to=exact_up_to)
-    word_topic = np.ascontiguousarray(word_topic, dtype=np.float32).view()
-    word_topic.flags.writeable = False  # One compiled version then serves loaded and fresh models alike.
+    word_topic = read_only(word_topic, np.float32)
     alpha = np.array(np.broadcast_to(alpha, n_topics), dtype=np.float64)
     prior_mass = _prior_mass(words[offsets[0] : offsets[-1]], word_topic, alpha, n_threads)
 

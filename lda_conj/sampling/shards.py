@@ -13,11 +13,12 @@ from scipy.sparse import csr_array
 
 from lda_conj.conjugacy.tables import Tally
 from lda_conj.sampling import dense_kernel, sparse_kernel
-from lda_conj.sampling.counting import Topics, Words, as_table, compress, count_by_document, offsets_of, sort_tokens
+from lda_conj.sampling.counting import Topics, Words, as_table, compress, count_by_document, sort_tokens
 from lda_conj.sampling.rounds import Rounds, new_counters
 from lda_conj.sampling.schedule import Schedule
 from lda_conj.sampling.search import SQUARE
 from lda_conj.sampling.vectors import LANES
+from lda_conj.support.arrays import offsets_of
 from lda_conj.support.threads import thread_map
 
 CACHE_LINE = 64
